@@ -1,0 +1,76 @@
+import type { z } from 'zod';
+import { abortFailure, Failure, refusalSchema } from '../protocol/failure.ts';
+
+export interface ConnectionOptions {
+  /** The hub's address, with its path if it is behind a proxy. */
+  url: string;
+  token?: string;
+}
+
+/** The hub does not accept this token: it is wrong, revoked or expired. */
+export class CredentialFailure extends Failure {}
+
+/** Requests to one hub under one credential. Whatever goes wrong is thrown as a `Failure`. */
+export class Connection {
+  /** Ends in a slash. */
+  readonly url: string;
+  readonly #token: string | undefined;
+
+  constructor({ url, token }: ConnectionOptions) {
+    this.url = url.replace(/\/*$/, '/');
+    this.#token = token;
+  }
+
+  async json<Answer>(
+    method: string,
+    path: string,
+    schema: z.ZodType<Answer>,
+    body?: unknown,
+    signal?: AbortSignal,
+  ): Promise<Answer> {
+    const response = await this.send(method, path, body, signal);
+    return this.#read(response, schema);
+  }
+
+  async send(method: string, path: string, body?: unknown, signal?: AbortSignal): Promise<Response> {
+    const response = await fetch(new URL(`api/v1/${path}`, this.url), {
+      method,
+      headers: {
+        ...(this.#token !== undefined && { authorization: `Bearer ${this.#token}` }),
+        ...(body !== undefined && { 'content-type': 'application/json' }),
+      },
+      body: JSON.stringify(body),
+      signal,
+    }).catch((cause: unknown) => {
+      throw signal?.aborted ? abortFailure(signal, null) : this.#unreachable(method, cause);
+    });
+    if (response.ok) {
+      return response;
+    }
+
+    const refusal = await this.#read(response, refusalSchema);
+    throw response.status === 401
+      ? new CredentialFailure('denied', refusal.error.message)
+      : Failure.fromRefusal(refusal);
+  }
+
+  async #read<Answer>(response: Response, schema: z.ZodType<Answer>): Promise<Answer> {
+    try {
+      return schema.parse(await response.json());
+    } catch (cause) {
+      const message = `${this.url} did not answer as a Codesk hub does (HTTP ${response.status}). Check the address.`;
+      throw new Failure('outcome_unknown', message, { delivered: null, cause });
+    }
+  }
+
+  #unreachable(method: string, cause: unknown): Failure {
+    const message = `No answer from the hub at ${this.url}. Check that it is running`;
+    if (method === 'GET') {
+      return new Failure('unavailable', `${message}.`, { cause });
+    }
+    return new Failure('outcome_unknown', `${message}, and what happened, before you try again.`, {
+      delivered: null,
+      cause,
+    });
+  }
+}

@@ -1,0 +1,107 @@
+/** A typed client of the hub's HTTP API, for Node and for browsers. */
+import { z } from 'zod';
+import {
+  type CreatedToken,
+  createdTokenSchema,
+  type Identity,
+  identitySchema,
+  loginLinkSchema,
+  type NewTicket,
+  type NewToken,
+  sessionSchema,
+  type TokenRecord,
+  ticketSchema,
+  tokenRecordSchema,
+} from '../protocol/account.ts';
+import type { ControlRequest } from '../protocol/control.ts';
+import { type DesktopAction, type DesktopResult, desktopResultSchema } from '../protocol/desktop.ts';
+import { type Exec, type ExecResult, execResultSchema } from '../protocol/exec.ts';
+import { type Machine, machineSchema, type NewMachine } from '../protocol/machine.ts';
+import type { ToolFields } from '../protocol/tool.ts';
+import { Connection, type ConnectionOptions } from './connection.ts';
+
+function machinePath(machine: string, rest = ''): string {
+  return `machines/${encodeURIComponent(machine)}${rest}`;
+}
+
+/** A refusal is thrown as a `Failure`, except by `act` and `exec`, whose results say it. */
+export class HubClient {
+  readonly #connection: Connection;
+
+  constructor(options: ConnectionOptions) {
+    this.#connection = new Connection(options);
+  }
+
+  identity(): Promise<Identity> {
+    return this.#connection.json('GET', 'identity', identitySchema);
+  }
+
+  machines(): Promise<Machine[]> {
+    return this.#connection.json('GET', 'machines', z.array(machineSchema));
+  }
+
+  act(machine: string, action: DesktopAction & ToolFields, signal?: AbortSignal): Promise<DesktopResult> {
+    return this.#connection.json('POST', machinePath(machine, '/actions'), desktopResultSchema, action, signal);
+  }
+
+  exec(machine: string, command: Exec & ToolFields, signal?: AbortSignal): Promise<ExecResult> {
+    return this.#connection.json('POST', machinePath(machine, '/exec'), execResultSchema, command, signal);
+  }
+
+  createMachine(machine: NewMachine): Promise<Machine> {
+    return this.#connection.json('POST', 'machines', machineSchema, machine);
+  }
+
+  startMachine(machine: string): Promise<Machine> {
+    return this.#connection.json('POST', machinePath(machine, '/start'), machineSchema);
+  }
+
+  stopMachine(machine: string): Promise<Machine> {
+    return this.#connection.json('POST', machinePath(machine, '/stop'), machineSchema);
+  }
+
+  removeMachine(machine: string): Promise<Machine> {
+    return this.#connection.json('DELETE', machinePath(machine), machineSchema);
+  }
+
+  control(machine: string, request: ControlRequest): Promise<Machine> {
+    return this.#connection.json('POST', machinePath(machine, '/control'), machineSchema, request);
+  }
+
+  /** A small JPEG of a running machine's screen. */
+  async still(machine: string, signal?: AbortSignal): Promise<Blob> {
+    const response = await this.#connection.send('GET', machinePath(machine, '/still'), undefined, signal);
+    return response.blob();
+  }
+
+  /** The address of a WebSocket, good for one connection made at once. */
+  async socketUrl(ticket: NewTicket): Promise<string> {
+    const { path } = await this.#connection.json('POST', 'tickets', ticketSchema, ticket);
+    return new URL(path, this.#connection.url).href.replace(/^http/, 'ws');
+  }
+
+  tokens(): Promise<TokenRecord[]> {
+    return this.#connection.json('GET', 'tokens', z.array(tokenRecordSchema));
+  }
+
+  createToken(token: NewToken): Promise<CreatedToken> {
+    return this.#connection.json('POST', 'tokens', createdTokenSchema, token);
+  }
+
+  revokeToken(id: string): Promise<TokenRecord> {
+    return this.#connection.json('DELETE', `tokens/${encodeURIComponent(id)}`, tokenRecordSchema);
+  }
+
+  createLoginLink(): Promise<{ loginUrl: string }> {
+    return this.#connection.json('POST', 'login-links', loginLinkSchema);
+  }
+
+  /** Trades the code of a sign-in link for a session's token. It needs no token itself. */
+  signIn(code: string): Promise<{ token: string }> {
+    return this.#connection.json('POST', 'sessions', sessionSchema, { code });
+  }
+
+  async signOut(): Promise<void> {
+    await this.#connection.send('DELETE', 'sessions/current');
+  }
+}

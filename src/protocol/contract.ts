@@ -1,0 +1,13 @@
+import type { z } from 'zod';
+
+/** What one end of a tunnel serves: calls, which answer once, and byte streams, which open with an input. */
+export interface Contract<Call extends PropertyKey = string, Stream extends PropertyKey = string> {
+  calls: Record<Call, { input: z.ZodType; output: z.ZodType }>;
+  streams: Record<Stream, z.ZodType>;
+}
+
+/** A contract with exactly the names that `Served` has. */
+export type ContractLike<Served extends { calls: object; streams: object }> = Contract<
+  keyof Served['calls'],
+  keyof Served['streams']
+>;

@@ -1,0 +1,99 @@
+/** How every part of Codesk says no: a code, what to do next, and whether anything happened. */
+import { z } from 'zod';
+import { MAX_CANDIDATES, MAX_MESSAGE_LENGTH } from './limits.ts';
+
+export const errorCodeSchema = z.enum([
+  'invalid_input',
+  'not_found',
+  'ambiguous',
+  'stale_ref',
+  'stale_view',
+  'not_actionable',
+  'expectation_failed',
+  'timeout',
+  'cancelled',
+  'human_in_control',
+  'user_stopped',
+  'consent_required',
+  'revoked',
+  'approval_required',
+  'handover_pending',
+  'denied',
+  'conflict',
+  'too_large',
+  'unsupported',
+  'unavailable',
+  'outcome_unknown',
+]);
+export type ErrorCode = z.infer<typeof errorCodeSchema>;
+
+export const deliveredSchema = z
+  .boolean()
+  .nullable()
+  .describe('Whether the machine received it: true, false, or null for unknown');
+export type Delivered = z.infer<typeof deliveredSchema>;
+
+export const errorSchema = z.object({
+  code: errorCodeSchema,
+  message: z.string().max(MAX_MESSAGE_LENGTH),
+  candidates: z.array(z.string().max(MAX_MESSAGE_LENGTH)).max(MAX_CANDIDATES).optional(),
+});
+
+export const refusalSchema = z.object({ ok: z.literal(false), delivered: deliveredSchema, error: errorSchema });
+export type Refusal = z.infer<typeof refusalSchema>;
+
+export interface FailureOptions {
+  /** False unless given: throw the default only where it is certain that nothing was sent. */
+  delivered?: Delivered;
+  candidates?: string[];
+  cause?: unknown;
+}
+
+export class Failure extends Error {
+  override readonly name = 'Failure';
+  readonly code: ErrorCode;
+  readonly delivered: Delivered;
+  readonly candidates: string[] | undefined;
+
+  constructor(code: ErrorCode, message: string, { delivered = false, candidates, cause }: FailureOptions = {}) {
+    super(message.slice(0, MAX_MESSAGE_LENGTH), { cause });
+    this.code = code;
+    this.delivered = delivered;
+    this.candidates = candidates?.slice(0, MAX_CANDIDATES).map((candidate) => candidate.slice(0, MAX_MESSAGE_LENGTH));
+  }
+
+  static fromRefusal({ error, delivered }: Refusal): Failure {
+    return new Failure(error.code, error.message, { delivered, candidates: error.candidates });
+  }
+
+  /** An error that nobody foresaw says nothing about delivery. */
+  static from(error: unknown): Failure {
+    if (error instanceof Failure) {
+      return error;
+    }
+    return new Failure('outcome_unknown', `Unexpected error: ${messageOf(error)}`, { delivered: null, cause: error });
+  }
+
+  toRefusal(): Refusal {
+    const { code, message, candidates } = this;
+    return { ok: false, delivered: this.delivered, error: { code, message, ...(candidates && { candidates }) } };
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Why a signal was aborted: the failure that was given as its reason, or else `cancelled`. */
+export function abortFailure(signal: AbortSignal, delivered: Delivered = false): Failure {
+  const { code, message } =
+    signal.reason instanceof Failure ? signal.reason : new Failure('cancelled', 'The call was cancelled.');
+  return new Failure(code, message, { delivered });
+}
+
+/** Refuses to begin something once its signal is aborted. */
+export function refuseIfAborted(signal: AbortSignal | undefined): void {
+  if (signal?.aborted) {
+    throw abortFailure(signal);
+  }
+}

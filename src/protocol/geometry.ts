@@ -1,0 +1,36 @@
+import { z } from 'zod';
+import { DEFAULT_SCREENSHOT_EDGE, DEFAULT_SCREENSHOT_PIXELS, MIN_SCREENSHOT_SCALE } from './limits.ts';
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+export interface Rectangle extends Point, Size {}
+
+/** Corners as agents see them: left, top, right, bottom. */
+export const boxSchema = z.array(z.number()).length(4);
+
+/** The part that two rectangles share, if any. */
+export function intersect(first: Rectangle, second: Rectangle): Rectangle | undefined {
+  const x = Math.max(first.x, second.x);
+  const y = Math.max(first.y, second.y);
+  const width = Math.min(first.x + first.width, second.x + second.width) - x;
+  const height = Math.min(first.y + first.height, second.y + second.height) - y;
+  return width > 0 && height > 0 ? { x, y, width, height } : undefined;
+}
+
+/** The scale of the default whole-screen screenshot, whose pixels are the coordinates that agents use. */
+export function defaultScale({ width, height }: Size): number {
+  const fitting = Math.min(
+    1,
+    DEFAULT_SCREENSHOT_EDGE / Math.max(width, height),
+    Math.sqrt(DEFAULT_SCREENSHOT_PIXELS / (width * height)),
+  );
+  return Math.max(MIN_SCREENSHOT_SCALE, Math.floor(fitting * 4) / 4);
+}

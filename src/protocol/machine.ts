@@ -1,0 +1,90 @@
+/** A machine: how it is set up, how it is doing and who controls it. */
+import { z } from 'zod';
+import { idSchema } from './ids.ts';
+import { MAX_NAME_LENGTH, MAX_SCREEN_EDGE, MIN_SCREEN_EDGE } from './limits.ts';
+
+export const capabilitySchema = z.enum(['screen', 'shell', 'files']);
+export type Capability = z.infer<typeof capabilitySchema>;
+
+export const machineKindSchema = z.enum(['sandbox', 'linked']);
+export type MachineKind = z.infer<typeof machineKindSchema>;
+
+/** With no underscore, a name can never be mistaken for an id. */
+export const machineNameSchema = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .max(MAX_NAME_LENGTH)
+  .regex(/^[a-z0-9][a-z0-9-]*$/, 'must be letters, digits and dashes, such as "web-tests"');
+
+const edgeSchema = z.int().min(MIN_SCREEN_EDGE).max(MAX_SCREEN_EDGE);
+
+export const machineSettingsSchema = z.strictObject({
+  profile: z.string().default('x11'),
+  size: z.strictObject({ width: edgeSchema, height: edgeSchema }).default({ width: 1920, height: 1080 }),
+  network: z.enum(['outside', 'none']).default('outside'),
+  mounts: z
+    .array(z.strictObject({ path: z.string().min(1), read_only: z.boolean().default(false) }))
+    .default([])
+    .describe('Folders of the host that the machine may use'),
+  forwards: z.array(z.int().min(1).max(65_535)).default([]).describe("Ports of the host's loopback that it may reach"),
+  options: z.record(z.string(), z.string()).default({}).describe("The provider's own settings, such as display"),
+});
+export type MachineSettings = z.infer<typeof machineSettingsSchema>;
+
+/** A person or an agent. */
+export const actorSchema = z.object({ id: z.string(), name: z.string() });
+export type Actor = z.infer<typeof actorSchema>;
+
+export const takeoverSchema = z.object({
+  person: actorSchema,
+  viewer: idSchema('vie'),
+  phase: z
+    .enum(['claiming', 'held', 'away'])
+    .describe("claiming: the agent's action is settling; away: the heartbeat is lost, and the machine stays private"),
+  since: z.iso.datetime(),
+  private_until: z.iso.datetime().optional().describe('When a takeover that is away ends by itself'),
+  asked_by: actorSchema.optional().describe('Another person who would like control'),
+});
+export type Takeover = z.infer<typeof takeoverSchema>;
+
+export const handoverSchema = z.object({
+  id: idSchema('han'),
+  agent: actorSchema,
+  reason: z.string(),
+  since: z.iso.datetime(),
+});
+export type Handover = z.infer<typeof handoverSchema>;
+
+/** What a host reports of a machine. */
+export const machineStatusSchema = z.object({
+  state: z.enum(['stopped', 'starting', 'running', 'stopping', 'failed']),
+  problem: z.string().optional().describe('Why it failed'),
+  epoch: idSchema('epo').optional().describe('New at every start of its desktop'),
+  control: z.enum(['unclaimed', 'agent', 'human']),
+  revision: z.int().describe('Raised by every change of control'),
+  takeover: takeoverSchema.optional(),
+  handovers: z.array(handoverSchema).describe("Agents' open requests for a person"),
+  viewers: z.int(),
+});
+export type MachineStatus = z.infer<typeof machineStatusSchema>;
+
+export const machineSchema = machineStatusSchema.extend({
+  id: idSchema('mac'),
+  name: z.string(),
+  owner: z.string(),
+  kind: machineKindSchema,
+  os: z.string(),
+  provider: z.string(),
+  settings: machineSettingsSchema,
+  consent: z.record(capabilitySchema, z.boolean()),
+  url: z.string().describe('Its page in the console'),
+});
+export type Machine = z.infer<typeof machineSchema>;
+
+export const newMachineSchema = z.strictObject({
+  name: machineNameSchema,
+  provider: z.string().default('sandbox'),
+  settings: machineSettingsSchema.prefault({}),
+});
+export type NewMachine = z.input<typeof newMachineSchema>;

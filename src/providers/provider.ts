@@ -1,0 +1,56 @@
+/** What a provider is, and the one call that makes it known to Codesk. */
+import type { Duplex } from 'node:stream';
+import type { Capability, MachineKind, MachineSettings } from '../protocol/machine.ts';
+
+export interface ProvidedMachine {
+  id: string;
+  name: string;
+  settings: MachineSettings;
+  /** This machine's own folder on the host. It lasts across restarts, and is deleted when the machine is removed. */
+  directory: string;
+  /** Codesk's state folder, which a machine must never be able to read. */
+  stateDirectory: string;
+}
+
+/** A desktop that has started. */
+export interface RunningMachine {
+  /**
+   * Starts a worker and returns its standard input and output as one stream. When it is called again, the earlier
+   * worker must be gone before the new one starts, and the desktop lives on.
+   */
+  connect(signal: AbortSignal): Promise<Duplex>;
+  /** Resolves only once all that it started is seen to be gone. It may be called again, also after `ended`. */
+  stop(): Promise<void>;
+  /** Resolves, with the cause as a sentence, when the desktop has ended for any reason. */
+  ended: Promise<string>;
+}
+
+/** A step that fails throws a `Failure` whose message is one line with the cause and the remedy. */
+export interface Provider {
+  /** What `--provider` calls it. */
+  name: string;
+  kind: MachineKind;
+  /** The most that its machines can be used for. */
+  offers: Capability[];
+  /** Checks the settings and makes what lasts. It is called again when the settings of a stopped machine change. */
+  create?(machine: ProvidedMachine): Promise<void>;
+  /** Slow work before a start, such as building an image. */
+  prepare?(machine: ProvidedMachine, signal: AbortSignal): Promise<void>;
+  /** Resolves when a worker can connect. If it fails or is aborted, it leaves nothing running. */
+  start(machine: ProvidedMachine, signal: AbortSignal): Promise<RunningMachine>;
+  /** Deletes what a stopped machine has outside its folder. */
+  remove?(machine: ProvidedMachine): Promise<void>;
+}
+
+const providers = new Map<string, Provider>();
+
+export function registerProvider(provider: Provider): void {
+  if (providers.has(provider.name)) {
+    throw new Error(`A provider named "${provider.name}" is already registered. Give this one another name.`);
+  }
+  providers.set(provider.name, provider);
+}
+
+export function registeredProviders(): ReadonlyMap<string, Provider> {
+  return providers;
+}

@@ -1,0 +1,152 @@
+/** The calling end of a tunnel. It trusts nothing that comes back until the contract has parsed it. */
+import { type ClientHttp2Session, type ClientHttp2Stream, connect, type IncomingHttpHeaders } from 'node:http2';
+import type { Duplex } from 'node:stream';
+import type { z } from 'zod';
+import type { ContractLike } from '../protocol/contract.ts';
+import { abortFailure, Failure, messageOf, refusalSchema, refuseIfAborted } from '../protocol/failure.ts';
+import { ACTION_SETTLE_MS, TUNNEL_SILENCE_MS } from '../protocol/limits.ts';
+import { INPUT_HEADER, LENGTH_HEADER, readMessage, sessionOptions, widenWindow } from './wire.ts';
+
+export interface CallerOptions {
+  /** The far end, as messages name it: "the worker". */
+  peer: string;
+  /** How long a cancelled call may take to answer. */
+  settleMs?: number;
+  /** Told when it did not. */
+  onUnsettled?: () => void;
+}
+
+export class Caller<Served extends ContractLike<Served>> {
+  /** Resolves when the tunnel has ended, for any reason. */
+  readonly closed: Promise<void>;
+  readonly #transport: Duplex;
+  readonly #session: ClientHttp2Session;
+  readonly #contract: Served;
+  readonly #options: CallerOptions;
+  #waiting = 0;
+  #watchdog: NodeJS.Timeout | undefined;
+
+  constructor(transport: Duplex, contract: Served, options: CallerOptions) {
+    this.#transport = transport;
+    this.#contract = contract;
+    this.#options = options;
+    this.#session = connect('http://tunnel', { ...sessionOptions, createConnection: () => transport }, widenWindow);
+
+    this.closed = new Promise((resolve) => transport.once('close', resolve));
+    transport.on('error', () => this.close()).once('end', () => this.close());
+    transport.once('close', () => this.close());
+    this.#session.on('error', () => this.close()).once('close', () => this.close());
+  }
+
+  get isOpen(): boolean {
+    return !this.#session.destroyed;
+  }
+
+  /** Aborting `signal` asks the far end to stop; its answer is still awaited, and says what had happened by then. */
+  async call<Name extends keyof Served['calls'] & string>(
+    name: Name,
+    input: z.input<Served['calls'][Name]['input']>,
+    signal?: AbortSignal,
+  ): Promise<z.output<Served['calls'][Name]['output']>> {
+    const calls: Served['calls'] = this.#contract.calls;
+    const output: Served['calls'][Name]['output'] = calls[name].output;
+    const body = Buffer.from(JSON.stringify(input));
+    const stream = this.#request({ ':path': `/call/${name}`, [LENGTH_HEADER]: String(body.length) }, signal);
+    stream.write(body);
+
+    try {
+      return await this.#answer(stream, signal, async (headers) => output.parse(await readMessage(stream, headers)));
+    } finally {
+      stream.end();
+    }
+  }
+
+  async open<Name extends keyof Served['streams'] & string>(
+    name: Name,
+    input: z.input<Served['streams'][Name]>,
+    signal?: AbortSignal,
+  ): Promise<Duplex> {
+    const encoded = encodeURIComponent(JSON.stringify(input));
+    const stream = this.#request({ ':path': `/stream/${name}`, [INPUT_HEADER]: encoded }, signal);
+    return this.#answer(stream, signal, async () => stream);
+  }
+
+  close(): void {
+    this.#session.destroy();
+    this.#transport.destroy();
+  }
+
+  #request(headers: IncomingHttpHeaders, signal: AbortSignal | undefined): ClientHttp2Stream {
+    refuseIfAborted(signal);
+    if (this.#session.destroyed || this.#session.closed) {
+      throw new Failure('unavailable', `The connection to ${this.#options.peer} is closed. Try again shortly.`);
+    }
+
+    // An error also closes the stream, and whoever waits on it learns of it from that.
+    return this.#session.request({ ':method': 'POST', ...headers }).on('error', () => {});
+  }
+
+  async #answer<Answer>(
+    stream: ClientHttp2Stream,
+    signal: AbortSignal | undefined,
+    read: (headers: IncomingHttpHeaders) => Promise<Answer>,
+  ): Promise<Answer> {
+    const { peer, settleMs = ACTION_SETTLE_MS, onUnsettled } = this.#options;
+    let settling: NodeJS.Timeout | undefined;
+    const cancel = (): void => {
+      stream.end();
+      settling = setTimeout(() => {
+        stream.destroy();
+        onUnsettled?.();
+      }, settleMs);
+    };
+    signal?.addEventListener('abort', cancel, { once: true });
+    this.#watch(+1);
+
+    let refusal: z.infer<typeof refusalSchema>;
+    try {
+      const headers = await new Promise<IncomingHttpHeaders>((resolve, reject) => {
+        stream.once('response', resolve).once('close', () => reject(new Error('the connection ended')));
+      });
+      if (Number(headers[':status']) === 200) {
+        return await read(headers);
+      }
+      refusal = refusalSchema.parse(await readMessage(stream, headers));
+      stream.end();
+    } catch (error) {
+      stream.destroy();
+      if (signal?.aborted) {
+        throw abortFailure(signal, null);
+      }
+      const message = `No usable answer came from ${peer} (${messageOf(error)}). Check what happened before you try again.`;
+      throw new Failure('outcome_unknown', message, { delivered: null, cause: error });
+    } finally {
+      clearTimeout(settling);
+      signal?.removeEventListener('abort', cancel);
+      this.#watch(-1);
+    }
+    throw Failure.fromRefusal(refusal);
+  }
+
+  /** While anything waits for an answer, a far end that ignores a ping is taken for dead. */
+  #watch(change: number): void {
+    this.#waiting += change;
+    if (this.#waiting === 0) {
+      clearInterval(this.#watchdog);
+      this.#watchdog = undefined;
+      return;
+    }
+
+    let answered = true;
+    this.#watchdog ??= setInterval(() => {
+      if (!answered || this.#session.destroyed) {
+        this.close();
+        return;
+      }
+      answered = false;
+      this.#session.ping(() => {
+        answered = true;
+      });
+    }, TUNNEL_SILENCE_MS);
+  }
+}

@@ -1,0 +1,104 @@
+/** The serving end of a tunnel. */
+import { type IncomingHttpHeaders, performServerHandshake, type ServerHttp2Stream } from 'node:http2';
+import type { Duplex } from 'node:stream';
+import type { z } from 'zod';
+import type { ContractLike } from '../protocol/contract.ts';
+import { Failure } from '../protocol/failure.ts';
+import { parseInput } from '../protocol/parse.ts';
+import { INPUT_HEADER, LENGTH_HEADER, readMessage, sessionOptions, widenWindow } from './wire.ts';
+
+/** Takes over a stream that its handler has admitted. */
+export type Accept = (stream: Duplex) => void;
+
+/** A handler refuses by throwing a `Failure`. A call's signal is aborted when its caller cancels or is gone. */
+export interface Handlers<Served extends ContractLike<Served>> {
+  calls: {
+    [Name in keyof Served['calls']]: (
+      input: z.output<Served['calls'][Name]['input']>,
+      signal: AbortSignal,
+    ) => Promise<z.input<Served['calls'][Name]['output']>>;
+  };
+  streams: {
+    [Name in keyof Served['streams']]: (input: z.output<Served['streams'][Name]>) => Promise<Accept>;
+  };
+}
+
+/** Serves a contract until the transport ends, and resolves then. Destroy the transport to stop. */
+export function serve<Served extends ContractLike<Served>>(
+  transport: Duplex,
+  contract: Served,
+  handlers: Handlers<Served>,
+): Promise<void> {
+  const { calls, streams }: { calls: Served['calls']; streams: Served['streams'] } = contract;
+
+  async function answerCall<Name extends keyof Served['calls']>(
+    name: Name,
+    stream: ServerHttp2Stream,
+    headers: IncomingHttpHeaders,
+  ): Promise<void> {
+    const cancellation = new AbortController();
+    const cancel = (): void => cancellation.abort(new Failure('cancelled', 'The call was cancelled.'));
+    stream.once('end', cancel).once('close', cancel);
+
+    const input = parseInput<Served['calls'][Name]['input']>(calls[name].input, await readMessage(stream, headers));
+    const output = await handlers.calls[name](input, cancellation.signal);
+    stream.off('end', cancel).off('close', cancel);
+    reply(stream, 200, output);
+  }
+
+  async function openStream<Name extends keyof Served['streams']>(
+    name: Name,
+    stream: ServerHttp2Stream,
+    headers: IncomingHttpHeaders,
+  ): Promise<void> {
+    const input = parseInput(streams[name], JSON.parse(decodeURIComponent(String(headers[INPUT_HEADER]))));
+    const accept = await handlers.streams[name](input);
+    if (!stream.destroyed) {
+      stream.respond({ ':status': 200 });
+    }
+    accept(stream);
+  }
+
+  async function route(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): Promise<void> {
+    const [, kind, name = ''] = String(headers[':path']).split('/');
+    if (kind === 'call' && isNameIn(calls, name)) {
+      return answerCall(name, stream, headers);
+    }
+    if (kind === 'stream' && isNameIn(streams, name)) {
+      return openStream(name, stream, headers);
+    }
+    throw new Failure('unsupported', `The far end does not know "${name}". Run the same version of Codesk on both.`);
+  }
+
+  const session = performServerHandshake(transport, sessionOptions);
+  const close = (): void => {
+    session.destroy();
+    transport.destroy();
+  };
+  widenWindow(session);
+  session.on('error', close).once('close', close);
+  transport.on('error', close).once('end', close).once('close', close);
+
+  session.on('stream', (stream, headers) => {
+    // An error also closes the stream, which aborts its handler.
+    stream.on('error', () => {});
+    route(stream, headers).catch((error: unknown) => reply(stream, 400, Failure.from(error).toRefusal()));
+  });
+  return new Promise((resolve) => transport.once('close', resolve));
+}
+
+function isNameIn<Table extends object>(table: Table, name: PropertyKey): name is keyof Table {
+  return Object.hasOwn(table, name);
+}
+
+function reply(stream: ServerHttp2Stream, status: number, message: unknown): void {
+  if (stream.destroyed || stream.closed || stream.headersSent) {
+    stream.destroy();
+    return;
+  }
+
+  const body = Buffer.from(JSON.stringify(message));
+  stream.respond({ ':status': status, [LENGTH_HEADER]: String(body.length) });
+  stream.end(body);
+  stream.resume();
+}

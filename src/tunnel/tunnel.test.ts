@@ -1,0 +1,126 @@
+import { once } from 'node:events';
+import { duplexPair } from 'node:stream';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { z } from 'zod';
+import { Failure } from '../protocol/failure.ts';
+import { MAX_TUNNEL_MESSAGE_BYTES, TUNNEL_SILENCE_MS } from '../protocol/limits.ts';
+import { Caller } from './caller.ts';
+import { serve } from './serve.ts';
+
+const contract = {
+  calls: { say: { input: z.string(), output: z.string() } },
+  streams: { pipe: z.string() },
+};
+
+function tunnel(say, pipe = undefined, options = {}) {
+  const [near, far] = duplexPair();
+  near.once('close', () => far.destroy());
+  far.once('close', () => near.destroy());
+  serve(far, contract, { calls: { say }, streams: { pipe } });
+
+  const caller = new Caller(near, contract, { peer: 'the peer', ...options });
+  onTestFinished(() => caller.close());
+  return { caller, far };
+}
+
+const never = () => new Promise(() => {});
+
+test('a call carries its input and its answer, small or large', async () => {
+  const { caller } = tunnel(async (text) => text.toUpperCase());
+
+  expect(await caller.call('say', 'größe')).toBe('GRÖSSE');
+  expect(await caller.call('say', 'x'.repeat(3_000_000))).toHaveLength(3_000_000);
+});
+
+test('a refusal keeps its code, candidates and delivery', async () => {
+  const { caller } = tunnel(async () => {
+    throw new Failure('ambiguous', 'Two match.', { delivered: true, candidates: ['a', 'b'] });
+  });
+
+  await expect(caller.call('say', '')).rejects.toMatchObject({
+    code: 'ambiguous',
+    delivered: true,
+    candidates: ['a', 'b'],
+  });
+});
+
+test('a cancelled call still brings the answer of the far end', async () => {
+  const cancellation = new AbortController();
+  const { caller } = tunnel(async (_, signal) => {
+    cancellation.abort();
+    await once(signal, 'abort');
+    return 'stopped half way';
+  });
+
+  expect(await caller.call('say', '', cancellation.signal)).toBe('stopped half way');
+});
+
+test('a cancelled call that does not settle is of unknown delivery, and is reported', async () => {
+  const cancellation = new AbortController();
+  const onUnsettled = vi.fn();
+  const { caller } = tunnel(never, undefined, { settleMs: 10, onUnsettled });
+
+  const call = caller.call('say', '', cancellation.signal);
+  cancellation.abort(new Failure('human_in_control', 'Taken over.'));
+
+  await expect(call).rejects.toMatchObject({ code: 'human_in_control', delivered: null });
+  expect(onUnsettled).toHaveBeenCalledOnce();
+});
+
+test('a broken tunnel leaves a running call unknown, and refuses the next as undelivered', async () => {
+  const { caller, far } = tunnel(() => far.destroy() && never());
+
+  await expect(caller.call('say', '')).rejects.toMatchObject({ code: 'outcome_unknown', delivered: null });
+  await expect(caller.call('say', '')).rejects.toMatchObject({ code: 'unavailable', delivered: false });
+});
+
+test.for([
+  ['of the wrong type', 7],
+  ['that is too large', 'x'.repeat(MAX_TUNNEL_MESSAGE_BYTES)],
+])('an answer %s is not passed on', async ([, answer]) => {
+  const { caller } = tunnel(async () => answer);
+
+  await expect(caller.call('say', '')).rejects.toMatchObject({ code: 'outcome_unknown', delivered: null });
+});
+
+test('a far end that falls silent ends the tunnel', async () => {
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+  onTestFinished(() => vi.useRealTimers());
+  const caller = new Caller(duplexPair()[0], contract, { peer: 'the peer' });
+
+  const call = caller.call('say', '');
+  vi.advanceTimersByTime(2 * TUNNEL_SILENCE_MS);
+
+  await expect(call).rejects.toMatchObject({ code: 'outcome_unknown' });
+  await caller.closed;
+});
+
+test('a stream that nobody reads holds up no call', async () => {
+  const { caller } = tunnel(
+    async (text) => text,
+    async () => (stream) => stream.write(Buffer.alloc(30_000_000)),
+  );
+  await caller.open('pipe', '');
+
+  expect(await caller.call('say', 'still here')).toBe('still here');
+});
+
+test('a stream can carry a tunnel the other way', async () => {
+  const { promise, resolve } = withResolvers();
+  const { caller } = tunnel(
+    never,
+    async () => (stream) => resolve(new Caller(stream, contract, { peer: 'the caller' })),
+  );
+
+  serve(await caller.open('pipe', 'naïve'), contract, { calls: { say: async (text) => `${text}!` }, streams: {} });
+
+  expect(await (await promise).call('say', 'back')).toBe('back!');
+});
+
+function withResolvers() {
+  let resolve: unknown;
+  const promise = new Promise((done) => {
+    resolve = done;
+  });
+  return { promise, resolve };
+}

@@ -1,0 +1,60 @@
+/**
+ * A tunnel is HTTP/2 over any duplex stream, so calls and streams never block each other.
+ *
+ *   call    POST /call/NAME     the body is JSON; the answer is JSON, with status 200, or a refusal with 400
+ *   stream  POST /stream/NAME   the input is in a header; after status 200 both bodies are the stream's bytes
+ *
+ * A call's request stays open after its JSON. Ending it asks the far end to stop and still answer, so that a
+ * cancelled call can say what had already happened.
+ */
+import type { Http2Session, Http2Stream, IncomingHttpHeaders, Settings } from 'node:http2';
+import { Failure } from '../protocol/failure.ts';
+import {
+  MAX_TUNNEL_MESSAGE_BYTES,
+  MAX_TUNNEL_STREAMS,
+  TUNNEL_CONNECTION_WINDOW_BYTES,
+  TUNNEL_STREAM_WINDOW_BYTES,
+} from '../protocol/limits.ts';
+
+export const LENGTH_HEADER = 'codesk-length';
+export const INPUT_HEADER = 'codesk-input';
+
+const settings: Settings = {
+  initialWindowSize: TUNNEL_STREAM_WINDOW_BYTES,
+  maxConcurrentStreams: MAX_TUNNEL_STREAMS,
+  enablePush: false,
+};
+
+/** Node counts queued output against this limit, in megabytes, and refuses new streams beyond it. */
+export const sessionOptions = { settings, maxSessionMemory: 128 };
+
+export function widenWindow(session: Http2Session): void {
+  if (!session.destroyed) {
+    session.setLocalWindowSize(TUNNEL_CONNECTION_WINDOW_BYTES);
+  }
+}
+
+/** Reads one JSON message whose length the headers declare. */
+export function readMessage(stream: Http2Stream, headers: IncomingHttpHeaders): Promise<unknown> {
+  const length = Number(headers[LENGTH_HEADER]);
+  if (!(length > 0 && length <= MAX_TUNNEL_MESSAGE_BYTES)) {
+    return Promise.reject(new Failure('too_large', `A tunnel message holds 1 to ${MAX_TUNNEL_MESSAGE_BYTES} bytes.`));
+  }
+
+  return new Promise<Buffer>((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let received = 0;
+
+    stream.on('data', function collect(chunk: Buffer) {
+      chunks.push(chunk);
+      received += chunk.length;
+      if (received >= length) {
+        stream.off('data', collect);
+        resolve(Buffer.concat(chunks, length));
+      }
+    });
+    for (const event of ['end', 'close']) {
+      stream.once(event, () => received < length && reject(new Error('the message was cut short')));
+    }
+  }).then((bytes): unknown => JSON.parse(bytes.toString()));
+}
