@@ -1,9 +1,15 @@
 import type { Point, Rectangle, Size } from '../protocol/geometry.ts';
 
-/** Four bytes a pixel, in the order blue, green, red, unused; rows have no padding. */
+/**
+ * Four bytes a pixel, in the order blue, green, red, unused; rows have no padding.
+ * The pixels start at a multiple of four bytes, so that they can be read as words.
+ */
 export interface Frame extends Size {
   pixels: Buffer;
 }
+
+/** A part of the screen, and its place there. */
+export interface Patch extends Frame, Point {}
 
 /** The pointer's picture, as RGBA with straight alpha. */
 export interface Cursor extends Size {
@@ -15,10 +21,17 @@ export interface Cursor extends Size {
 /** A display's pixels. All coordinates in a driver are the screen's own pixels. */
 export interface Screen {
   readonly size: Size;
-  /** The screen as it is now, without the cursor. The next capture may write over the same pixels. */
-  capture(): Promise<Frame>;
+  /** The screen as it is now, or as much of `area` as lies on it, without the cursor. The pixels are the caller's. */
+  capture(area?: Rectangle): Promise<Patch>;
+  /** A capture without the copy: the pixels are lent until `read` returns. */
+  borrow<Result>(area: Rectangle | undefined, read: (patch: Patch) => Result): Promise<Result>;
   cursor(): Promise<Cursor>;
-  /** Reports areas that were drawn on, until the returned function is called. With no listener it costs nothing. */
+  /**
+   * Reports areas that were drawn on, until the returned function is called. With no listener it costs nothing.
+   * A change of size is reported as damage to the whole new screen.
+   */
   onDamage(listener: (areas: Rectangle[]) => void): () => void;
+  /** Reports in the same way that the cursor may have moved or changed its shape. */
+  onCursor(listener: () => void): () => void;
   close(): void;
 }
