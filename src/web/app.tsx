@@ -1,0 +1,51 @@
+import { SearchX } from 'lucide-react';
+import { Tooltip } from 'radix-ui';
+import type { ReactNode } from 'react';
+import { Route, Router, Switch } from 'wouter';
+import { routerBase } from './address.ts';
+import { AgentsPage } from './agents/agents-page.tsx';
+import { Heartbeats } from './control/heartbeats.tsx';
+import { ButtonLink } from './kit/button.tsx';
+import { EmptyState } from './kit/empty-state.tsx';
+import { Layout } from './layout/layout.tsx';
+import { MachinePage } from './machine/machine-page.tsx';
+import { MachinesPage } from './machines/machines-page.tsx';
+import { SessionContext, useStoredSession } from './session/session.ts';
+import { SignInPage } from './session/sign-in-page.tsx';
+import { SignedOutPage } from './session/signed-out-page.tsx';
+
+export function App(): ReactNode {
+  return (
+    <Tooltip.Provider>
+      <Router base={routerBase}>
+        <Switch>
+          <Route path="/login" component={SignInPage} />
+          <Route component={Pages} />
+        </Switch>
+      </Router>
+    </Tooltip.Provider>
+  );
+}
+
+function Pages(): ReactNode {
+  const session = useStoredSession();
+  if (!session) {
+    return <SignedOutPage />;
+  }
+
+  return (
+    <SessionContext value={session}>
+      <Layout>
+        <Heartbeats />
+        <Switch>
+          <Route path="/" component={MachinesPage} />
+          <Route path="/machines/:name">{({ name }) => <MachinePage key={name} name={name} />}</Route>
+          <Route path="/agents" component={AgentsPage} />
+          <Route>
+            <EmptyState icon={SearchX} title="No such page" actions={<ButtonLink href="/">All machines</ButtonLink>} />
+          </Route>
+        </Switch>
+      </Layout>
+    </SessionContext>
+  );
+}

@@ -1,0 +1,77 @@
+import { Tooltip } from 'radix-ui';
+import type { ComponentProps, ReactNode } from 'react';
+import { Link } from 'wouter';
+import { type Icon, Spinner } from './spinner.tsx';
+
+const shape =
+  'inline-flex h-8 shrink-0 cursor-pointer items-center justify-center gap-1.5 rounded-md font-medium whitespace-nowrap ' +
+  'transition-[background-color,opacity] disabled:pointer-events-none disabled:opacity-55 pointer-coarse:h-10';
+
+const variants = {
+  primary: 'bg-ink text-surface shadow-card hover:opacity-85',
+  secondary: 'border border-line-strong bg-surface text-ink shadow-card hover:bg-sunken',
+  ghost: 'text-muted hover:bg-ink/6 hover:text-ink aria-expanded:bg-ink/6',
+  /** Filled with the tone around it. */
+  tone: 'bg-tone text-on-tone shadow-card hover:opacity-90',
+  /** For a bar that is filled with a tone. */
+  inverse: 'bg-on-tone text-tone shadow-card hover:opacity-90',
+  outline: 'border border-on-tone/45 text-on-tone hover:bg-on-tone/12',
+};
+
+export interface ButtonProps extends ComponentProps<'button'> {
+  variant?: keyof typeof variants;
+  icon?: Icon;
+  busy?: boolean;
+}
+
+export function Button({
+  variant = 'secondary',
+  icon,
+  busy = false,
+  disabled,
+  className = '',
+  children,
+  ...rest
+}: ButtonProps): ReactNode {
+  const Mark = busy ? Spinner : icon;
+  const padding = children ? 'px-3' : 'aspect-square';
+
+  return (
+    <button
+      type="button"
+      disabled={busy || disabled}
+      className={`${shape} ${variants[variant]} ${padding} ${className}`}
+      {...rest}
+    >
+      {Mark && <Mark />}
+      {children}
+    </button>
+  );
+}
+
+export function IconButton({ label, ...rest }: ButtonProps & { label: string; icon: Icon }): ReactNode {
+  return (
+    <Tooltip.Root>
+      <Tooltip.Trigger asChild>
+        <Button variant="ghost" aria-label={label} {...rest} />
+      </Tooltip.Trigger>
+      <Tooltip.Portal>
+        <Tooltip.Content
+          sideOffset={6}
+          collisionPadding={8}
+          className="rounded-md bg-ink px-2 py-1 text-xs text-surface"
+        >
+          {label}
+        </Tooltip.Content>
+      </Tooltip.Portal>
+    </Tooltip.Root>
+  );
+}
+
+export function ButtonLink({ href, children }: { href: string; children: ReactNode }): ReactNode {
+  return (
+    <Link href={href} className={`${shape} ${variants.secondary} px-3`}>
+      {children}
+    </Link>
+  );
+}

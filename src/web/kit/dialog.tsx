@@ -1,0 +1,51 @@
+import { Dialog as Primitive } from 'radix-ui';
+import { type ReactNode, useState } from 'react';
+import { Button } from './button.tsx';
+
+interface DialogProps {
+  title: string;
+  description: string;
+  role?: 'dialog' | 'alertdialog';
+  onClose: () => void;
+  children: ReactNode;
+}
+
+/** Open for as long as it is rendered, so whatever was entered in it goes when it closes. */
+export function Dialog({ title, description, role = 'dialog', onClose, children }: DialogProps): ReactNode {
+  const [opener] = useState(document.activeElement);
+
+  function restoreFocus(): void {
+    if (opener instanceof HTMLElement) {
+      opener.focus();
+    }
+  }
+
+  return (
+    <Primitive.Root open onOpenChange={onClose}>
+      <Primitive.Portal>
+        <Primitive.Overlay className="fixed inset-0 overflow-y-auto bg-scrim px-4 pt-[16dvh] pb-4">
+          <Primitive.Content
+            role={role}
+            onCloseAutoFocus={restoreFocus}
+            className="mx-auto max-w-md rounded-xl border bg-surface p-5 shadow-float outline-none"
+          >
+            <Primitive.Title className="text-base font-semibold tracking-tight wrap-anywhere">{title}</Primitive.Title>
+            <Primitive.Description className="mt-1 mb-4 text-muted">{description}</Primitive.Description>
+            {children}
+          </Primitive.Content>
+        </Primitive.Overlay>
+      </Primitive.Portal>
+    </Primitive.Root>
+  );
+}
+
+export function DialogActions({ close = 'Cancel', children }: { close?: string; children?: ReactNode }): ReactNode {
+  return (
+    <div className="mt-5 flex justify-end gap-2">
+      <Primitive.Close asChild>
+        <Button>{close}</Button>
+      </Primitive.Close>
+      {children}
+    </div>
+  );
+}

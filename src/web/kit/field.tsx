@@ -1,0 +1,60 @@
+import { Check } from 'lucide-react';
+import { Checkbox } from 'radix-ui';
+import { type ComponentProps, type ReactNode, useId } from 'react';
+
+export function Input({ className = '', ...rest }: ComponentProps<'input'>): ReactNode {
+  // Below 16 px, Safari on a phone zooms in on a field that gets the focus.
+  return (
+    <input
+      autoComplete="off"
+      className={`h-8 min-w-0 rounded-md border border-line-strong bg-surface px-2.5 text-ink placeholder:text-muted focus-visible:outline-offset-0 pointer-coarse:h-10 pointer-coarse:text-base ${className}`}
+      {...rest}
+    />
+  );
+}
+
+interface Labelled {
+  label: string;
+  hint: string;
+}
+
+export function TextField({ label, hint, ...rest }: Labelled & ComponentProps<'input'>): ReactNode {
+  const id = useId();
+
+  return (
+    <div className="flex flex-col gap-1.5">
+      <label htmlFor={id} className="font-medium">
+        {label}
+      </label>
+      <Input id={id} aria-describedby={`${id}-hint`} autoCapitalize="none" spellCheck={false} {...rest} />
+      <p id={`${id}-hint`} className="text-xs text-muted">
+        {hint}
+      </p>
+    </div>
+  );
+}
+
+export function CheckField({ label, hint, ...rest }: Labelled & Checkbox.CheckboxProps): ReactNode {
+  const id = useId();
+
+  return (
+    <div className="grid grid-cols-[auto_1fr] items-center gap-x-2.5">
+      <Checkbox.Root
+        id={id}
+        aria-describedby={`${id}-hint`}
+        className="grid size-4 place-items-center rounded border border-muted aria-checked:border-ink aria-checked:bg-ink"
+        {...rest}
+      >
+        <Checkbox.Indicator>
+          <Check className="size-3 stroke-3 text-surface" />
+        </Checkbox.Indicator>
+      </Checkbox.Root>
+      <label htmlFor={id} className="font-medium">
+        {label}
+      </label>
+      <p id={`${id}-hint`} className="col-start-2 text-xs text-muted">
+        {hint}
+      </p>
+    </div>
+  );
+}

@@ -1,0 +1,17 @@
+import type { ReactNode } from 'react';
+
+const formats = {
+  minute: new Intl.DateTimeFormat(undefined, { timeStyle: 'short' }),
+  second: new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' }),
+  day: new Intl.DateTimeFormat(undefined, { dateStyle: 'medium' }),
+};
+
+export function Time({ at, to }: { at: string; to: keyof typeof formats }): ReactNode {
+  const date = new Date(at);
+
+  return (
+    <time dateTime={at} title={date.toLocaleString()} className="whitespace-nowrap tabular-nums">
+      {formats[to].format(date)}
+    </time>
+  );
+}

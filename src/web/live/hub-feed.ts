@@ -1,0 +1,75 @@
+/** The console's one connection for live data, and how pages read it. */
+import { createContext, use, useEffect, useMemo, useReducer, useState } from 'react';
+import type { Identity } from '../../protocol/account.ts';
+import { type HubEvent, hubEventSchema } from '../../protocol/events.ts';
+import { useSession } from '../session/session.ts';
+import { applyEvent, type HubState } from './hub-state.ts';
+import { keepConnected } from './keep-connected.ts';
+
+export interface Hub extends HubState {
+  identity: Identity;
+}
+
+interface Feed {
+  /** Absent until the first snapshot; afterwards the last that was known. */
+  hub: Hub | undefined;
+  /** Why the hub is out of reach, while it is. */
+  outage: string | undefined;
+}
+
+export function useHubFeed(): Feed {
+  const session = useSession();
+  const [state, dispatch] = useReducer(applyEvent, { machines: [], captions: [] });
+  const [identity, setIdentity] = useState<Identity>();
+  const [outage, setOutage] = useState<string>();
+
+  useEffect(() => {
+    async function connect(signal: AbortSignal, onUp: () => void): Promise<void> {
+      const caller = await session.client.identity();
+      const url = await session.client.socketUrl({ for: 'events' });
+
+      await readEvents(url, signal, (event) => {
+        dispatch(event);
+        if (event.type === 'snapshot') {
+          setIdentity(caller);
+          setOutage(undefined);
+          onUp();
+        }
+      });
+    }
+
+    return keepConnected({
+      connect,
+      onDown: (error) => setOutage(error === undefined ? 'The connection was closed.' : session.explain(error)),
+    });
+  }, [session]);
+
+  const hub = useMemo(() => identity && { ...state, identity }, [state, identity]);
+  return { hub, outage };
+}
+
+function readEvents(url: string, signal: AbortSignal, onEvent: (event: HubEvent) => void): Promise<void> {
+  signal.throwIfAborted();
+
+  const socket = new WebSocket(url);
+  const close = (): void => socket.close();
+  signal.addEventListener('abort', close);
+  socket.addEventListener('message', ({ data }) => onEvent(hubEventSchema.parse(JSON.parse(data))), { signal });
+
+  return new Promise((resolve) => {
+    socket.addEventListener('close', () => {
+      signal.removeEventListener('abort', close);
+      resolve();
+    });
+  });
+}
+
+export const HubContext = createContext<Hub | undefined>(undefined);
+
+export function useHub(): Hub {
+  const hub = use(HubContext);
+  if (!hub) {
+    throw new Error("This component needs the hub's data around it.");
+  }
+  return hub;
+}

@@ -1,0 +1,38 @@
+/** What the console knows of the hub, kept up to date by its events. */
+import type { Caption, HubEvent } from '../../protocol/events.ts';
+import { KEPT_CAPTIONS } from '../../protocol/limits.ts';
+import type { Machine } from '../../protocol/machine.ts';
+
+export interface HubState {
+  machines: Machine[];
+  /** Oldest first. */
+  captions: Caption[];
+}
+
+export function applyEvent({ machines, captions }: HubState, event: HubEvent): HubState {
+  switch (event.type) {
+    case 'snapshot':
+      return { machines: event.machines, captions: event.captions };
+    case 'machine':
+      return { machines: replaceOrAppend(machines, event.machine), captions };
+    case 'removed':
+      return {
+        machines: machines.filter(({ id }) => id !== event.machine),
+        captions: captions.filter(({ machine }) => machine !== event.machine),
+      };
+    case 'caption':
+      return { machines, captions: addCaption(captions, event.caption) };
+  }
+}
+
+/** The bound is for each machine, so that a busy one does not empty the others' lists. */
+function addCaption(captions: Caption[], caption: Caption): Caption[] {
+  const all = replaceOrAppend(captions, caption);
+  const dropped = all.filter(({ machine }) => machine === caption.machine).slice(0, -KEPT_CAPTIONS);
+  return all.filter((each) => !dropped.includes(each));
+}
+
+function replaceOrAppend<Item extends { id: string }>(items: Item[], item: Item): Item[] {
+  const index = items.findIndex(({ id }) => id === item.id);
+  return index === -1 ? [...items, item] : items.with(index, item);
+}

@@ -1,0 +1,70 @@
+import { MonitorOff, Play, TriangleAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Machine } from '../../protocol/machine.ts';
+import { Button } from '../kit/button.tsx';
+import { EmptyState } from '../kit/empty-state.tsx';
+import { Problem } from '../kit/problem.tsx';
+import { type Icon, Spinner } from '../kit/spinner.tsx';
+import type { Tone } from '../kit/tone.ts';
+import { useSession } from '../session/session.ts';
+import { useRequest } from '../session/use-request.ts';
+
+type State = Exclude<Machine['state'], 'running'>;
+
+export const withoutScreen: Record<State, { icon: Icon; tone: Tone; title: string; text: string; startable: boolean }> =
+  {
+    stopped: {
+      icon: MonitorOff,
+      tone: 'neutral',
+      title: 'This machine is stopped',
+      text: "Start it here, or leave that to an agent's next call.",
+      startable: true,
+    },
+    starting: {
+      icon: Spinner,
+      tone: 'neutral',
+      title: 'Starting the desktop…',
+      text: 'Its screen appears here when it is ready.',
+      startable: false,
+    },
+    stopping: {
+      icon: Spinner,
+      tone: 'neutral',
+      title: 'Stopping the desktop…',
+      text: 'Waiting for its programs to end.',
+      startable: false,
+    },
+    failed: {
+      icon: TriangleAlert,
+      tone: 'danger',
+      title: 'This machine has failed',
+      text: 'It gave no reason.',
+      startable: true,
+    },
+  };
+
+/** Takes the screen's place while there is none. */
+export function NotRunning({ machine, state }: { machine: Machine; state: State }): ReactNode {
+  const { client } = useSession();
+  const { run, busy, problem } = useRequest();
+  const { text, startable, ...look } = withoutScreen[state];
+
+  const start = (
+    <Button variant="primary" icon={Play} busy={busy} onClick={() => run(() => client.startMachine(machine.id))}>
+      Start
+    </Button>
+  );
+
+  return (
+    <section
+      aria-label="Screen"
+      aria-live="polite"
+      className="flex min-h-72 overflow-y-auto rounded-xl border bg-surface lg:flex-1"
+    >
+      <EmptyState {...look} actions={startable && start}>
+        <p className="whitespace-pre-line">{machine.problem ?? text}</p>
+        {problem !== machine.problem && <Problem message={problem} className="mt-3" />}
+      </EmptyState>
+    </section>
+  );
+}

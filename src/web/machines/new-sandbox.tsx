@@ -1,0 +1,79 @@
+import { Plus } from 'lucide-react';
+import { type ReactNode, type SubmitEvent, useState } from 'react';
+import { useLocation } from 'wouter';
+import { MAX_NAME_LENGTH } from '../../protocol/limits.ts';
+import { newMachineSchema } from '../../protocol/machine.ts';
+import { parseInput } from '../../protocol/parse.ts';
+import { machinePath } from '../address.ts';
+import { Button } from '../kit/button.tsx';
+import { Dialog, DialogActions } from '../kit/dialog.tsx';
+import { CheckField, TextField } from '../kit/field.tsx';
+import { Problem } from '../kit/problem.tsx';
+import { useSession } from '../session/session.ts';
+import { useRequest } from '../session/use-request.ts';
+
+export function NewSandbox(): ReactNode {
+  const [open, setOpen] = useState(false);
+
+  return (
+    <>
+      <Button variant="primary" icon={Plus} aria-haspopup="dialog" onClick={() => setOpen(true)}>
+        New sandbox
+      </Button>
+      {open && (
+        <Dialog
+          title="New sandbox"
+          description="An isolated Linux desktop with a home folder of its own."
+          onClose={() => setOpen(false)}
+        >
+          <SandboxForm />
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+function SandboxForm(): ReactNode {
+  const { client } = useSession();
+  const { run, busy, problem } = useRequest();
+  const [, navigate] = useLocation();
+  const [name, setName] = useState('');
+  const [online, setOnline] = useState(true);
+
+  function submit(event: SubmitEvent): void {
+    event.preventDefault();
+    run(async () => {
+      const wanted = parseInput(newMachineSchema, { name, settings: { network: online ? 'outside' : 'none' } });
+      const machine = await client.createMachine(wanted);
+      navigate(machinePath(machine.name));
+    });
+  }
+
+  return (
+    <form onSubmit={submit}>
+      <div className="flex flex-col gap-4">
+        <TextField
+          label="Name"
+          hint="Letters, digits and dashes. Agents call the machine by it."
+          placeholder="web-tests"
+          required
+          maxLength={MAX_NAME_LENGTH}
+          value={name}
+          onChange={(event) => setName(event.target.value)}
+        />
+        <CheckField
+          label="Outside network"
+          hint="Lets its programs reach the internet."
+          checked={online}
+          onCheckedChange={(checked) => setOnline(checked === true)}
+        />
+        <Problem message={problem} />
+      </div>
+      <DialogActions>
+        <Button type="submit" variant="primary" busy={busy}>
+          Create sandbox
+        </Button>
+      </DialogActions>
+    </form>
+  );
+}
