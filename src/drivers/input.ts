@@ -9,8 +9,21 @@ export interface Input {
   setButton(button: Button, down: boolean): Promise<void>;
   /** One step of the wheel. */
   turnWheel(direction: WheelDirection): Promise<void>;
-  /** Presses or releases whichever key gives this X keysym, under any layout. */
+  /** Presses or releases whichever key gives this X keysym, under any layout and whatever Shift or AltGr is held. */
   setKey(keysym: number, down: boolean): Promise<void>;
   /** Lets go of every key and button that any worker pressed. */
   releaseAll(): Promise<void>;
+}
+
+/** What an agent needs beyond a person's input. */
+export interface AgentInput extends Input {
+  /** Like `setKey`, but the modifiers that are held apply to it: with Shift, the key of `1` may give `!`. */
+  setChordKey(keysym: number, down: boolean): Promise<void>;
+  /**
+   * Types as many of these keysyms as can go at once, and says how many: at least one. Earlier keys are first given
+   * time to be read, so no backlog builds up in an application. If it fails, it has typed none.
+   */
+  typeRun(keysyms: number[], signal: AbortSignal): Promise<number>;
+  /** Waits until the application with the keyboard has read all input so far; false if it did not in that time. */
+  drain(timeoutMs: number, signal?: AbortSignal): Promise<boolean>;
 }

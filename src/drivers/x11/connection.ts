@@ -6,8 +6,16 @@ import { Failure, messageOf } from '../../protocol/failure.ts';
 /** The server's answer to a request about a window that has gone: BadWindow or BadDrawable. */
 const GONE_ERRORS: unknown[] = [3, 9];
 
-export function isWindowGone(error: unknown): boolean {
-  return error instanceof Error && 'error' in error && GONE_ERRORS.includes(error.error);
+/** Any window may be destroyed between two requests; the answer is then undefined. */
+export async function unlessGone<Reply>(request: Promise<Reply>): Promise<Reply | undefined> {
+  try {
+    return await request;
+  } catch (error) {
+    if (error instanceof Error && 'error' in error && GONE_ERRORS.includes(error.error)) {
+      return undefined;
+    }
+    throw error;
+  }
 }
 
 export class XConnection {

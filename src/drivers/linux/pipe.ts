@@ -1,0 +1,16 @@
+/** Real pipes. Node gives a child sockets instead, on which `echo > /dev/stderr` and `cat /dev/stdin` fail. */
+import koffi from 'koffi';
+import { Failure } from '../../protocol/failure.ts';
+
+const O_CLOEXEC = 0o2000000;
+const pipe2 = koffi.load('libc.so.6').func('int pipe2(int *descriptors, int flags)');
+
+export function openPipe(): { read: number; write: number } {
+  const descriptors = new Int32Array(2);
+  const status: unknown = pipe2(descriptors, O_CLOEXEC);
+  const [read = -1, write = -1] = descriptors;
+  if (status !== 0) {
+    throw new Failure('unavailable', 'The machine has too many open files. End some programs and try again.');
+  }
+  return { read, write };
+}

@@ -1,0 +1,41 @@
+import type { Readable } from 'node:stream';
+
+export interface Launch {
+  argv: string[];
+  /** An absolute path. */
+  cwd: string;
+  /** Variables to add to the worker's own. */
+  env?: Record<string, string>;
+  stdin?: string;
+}
+
+export interface Exit {
+  code: number | null;
+  signal: string | null;
+}
+
+export interface Program {
+  pid: number;
+  exited: Promise<Exit>;
+}
+
+/** A program that must not outlive the call that started it. */
+export interface Command extends Program {
+  stdout: Readable;
+  stderr: Readable;
+  /** Ends it and all that it started. Resolves once they are gone, with the ids of any that could not be ended. */
+  end(): Promise<number[]>;
+  /** Says that the call is over: whatever still runs may go on. */
+  dismiss(): void;
+}
+
+/** A machine's processes. A program that cannot be started is a `Failure` that was not delivered. */
+export interface Programs {
+  shellArgv(commandLine: string): string[];
+  pythonArgv(source: string): string[];
+  run(launch: Launch): Promise<Command>;
+  /** Starts a program that outlives the worker. Its output is discarded. */
+  detach(launch: Launch): Promise<Program>;
+  /** Ends the commands of workers that were killed. */
+  endAbandoned(): Promise<void>;
+}

@@ -1,0 +1,79 @@
+/** The pointer and keyboard of an X display, by XTEST. */
+import type { XTest } from 'x11';
+import type { Point } from '../../protocol/geometry.ts';
+import type { AgentInput, Button, WheelDirection } from '../input.ts';
+import type { XConnection } from './connection.ts';
+import { Keyboard } from './keyboard.ts';
+
+const buttonNumbers: Record<Button, number> = { left: 1, middle: 2, right: 3, back: 8, forward: 9 };
+const wheelNumbers: Record<WheelDirection, number> = { up: 4, down: 5, left: 6, right: 7 };
+
+export class X11Input implements AgentInput {
+  readonly #x: XConnection;
+  readonly #xtest: XTest;
+  readonly #keyboard: Keyboard;
+  #queue: Promise<unknown> = Promise.resolve();
+
+  static async open(x: XConnection): Promise<X11Input> {
+    const [xtest, xkb] = await Promise.all([x.extension('xtest'), x.extension('xkb')]);
+    return new X11Input(x, xtest, new Keyboard(x, xtest, xkb));
+  }
+
+  private constructor(x: XConnection, xtest: XTest, keyboard: Keyboard) {
+    this.#x = x;
+    this.#xtest = xtest;
+    this.#keyboard = keyboard;
+  }
+
+  movePointer({ x, y }: Point): Promise<void> {
+    return this.#inTurn(() => this.#xtest.FakeInput(this.#xtest.MotionNotify, 0, 0, this.#x.root, x, y));
+  }
+
+  setButton(button: Button, down: boolean): Promise<void> {
+    return this.#inTurn(() => this.#sendButton(buttonNumbers[button], down));
+  }
+
+  turnWheel(direction: WheelDirection): Promise<void> {
+    return this.#inTurn(() => {
+      this.#sendButton(wheelNumbers[direction], true);
+      this.#sendButton(wheelNumbers[direction], false);
+    });
+  }
+
+  setKey(keysym: number, down: boolean): Promise<void> {
+    return this.#inTurn(() => (down ? this.#keyboard.press(keysym, false) : this.#keyboard.release(keysym)));
+  }
+
+  setChordKey(keysym: number, down: boolean): Promise<void> {
+    return this.#inTurn(() => (down ? this.#keyboard.press(keysym, true) : this.#keyboard.release(keysym)));
+  }
+
+  typeRun(keysyms: number[], signal: AbortSignal): Promise<number> {
+    return this.#inTurn(() => this.#keyboard.typeRun(keysyms, signal));
+  }
+
+  drain(timeoutMs: number, signal?: AbortSignal): Promise<boolean> {
+    return this.#inTurn(() => this.#keyboard.drain(timeoutMs, signal));
+  }
+
+  releaseAll(): Promise<void> {
+    return this.#inTurn(async () => {
+      await this.#keyboard.releaseAll();
+      // The server ignores the release of a button that XTEST does not hold.
+      for (const number of [...Object.values(buttonNumbers), ...Object.values(wheelNumbers)]) {
+        this.#sendButton(number, false);
+      }
+      await this.#x.sync();
+    });
+  }
+
+  #sendButton(number: number, down: boolean): void {
+    this.#xtest.FakeInput(down ? this.#xtest.ButtonPress : this.#xtest.ButtonRelease, number, 0, 0, 0, 0);
+  }
+
+  #inTurn<Result>(step: () => Result | Promise<Result>): Promise<Result> {
+    const result = this.#queue.then(step);
+    this.#queue = Promise.allSettled([result]).then(() => undefined);
+    return result;
+  }
+}
