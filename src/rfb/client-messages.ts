@@ -1,0 +1,129 @@
+/** What a viewer says (RFC 6143, 7.5). The host's filter and the worker's server read it with this one grammar. */
+import type { Point, Rectangle } from '../protocol/geometry.ts';
+import { bounded, type Grammar, RfbFault, read, skip } from './framer.ts';
+import { MAX_CLIPBOARD_BYTES, MAX_OFFERED_ENCODINGS } from './limits.ts';
+import { decodePixelFormat, encodePixelFormat, PIXEL_FORMAT_BYTES, type PixelFormat } from './pixel-format.ts';
+import {
+  decodeArea,
+  encodeArea,
+  encodeInteger,
+  encodeShorts,
+  type Fence,
+  readFence,
+  SECURITY_NONE,
+  VERSION,
+} from './wire.ts';
+
+export type InputMessage =
+  { type: 'key'; keysym: number; down: boolean } | { type: 'pointer'; buttons: number; point: Point };
+
+/** The messages that a host may send on to a worker. */
+export type RelayedMessage =
+  | InputMessage
+  | { type: 'version' }
+  | { type: 'security' }
+  | { type: 'init' }
+  | { type: 'pixelFormat'; format: PixelFormat }
+  | { type: 'encodings'; encodings: number[] }
+  | { type: 'request'; incremental: boolean; area: Rectangle };
+
+/** Clipboard text and requests to resize are framed, but nothing is kept of them: the server offers neither. */
+export type ClientMessage = RelayedMessage | { type: 'fence'; fence: Fence } | { type: 'clipboard' | 'resize' };
+
+const TYPE = { pixelFormat: 0, encodings: 2, request: 3, key: 4, pointer: 5, clipboard: 6, fence: 248, resize: 251 };
+const SHARED = 1;
+const SCREEN_BYTES = 16;
+
+/** Each reads what follows its type. */
+const readers: Record<number, () => Grammar<ClientMessage>> = {
+  *[TYPE.pixelFormat](): Grammar<ClientMessage> {
+    const body = yield read(3 + PIXEL_FORMAT_BYTES);
+    return { type: 'pixelFormat', format: decodePixelFormat(body.subarray(3)) };
+  },
+
+  *[TYPE.encodings](): Grammar<ClientMessage> {
+    const length = bounded((yield read(3)).readUInt16BE(1), MAX_OFFERED_ENCODINGS, 'an encoding count');
+    const list = yield read(length * 4);
+    return { type: 'encodings', encodings: Array.from({ length }, (_, index) => list.readInt32BE(index * 4)) };
+  },
+
+  *[TYPE.request](): Grammar<ClientMessage> {
+    const body = yield read(9);
+    return { type: 'request', incremental: body.readUInt8(0) !== 0, area: decodeArea(body, 1) };
+  },
+
+  *[TYPE.key](): Grammar<ClientMessage> {
+    const body = yield read(7);
+    return { type: 'key', down: body.readUInt8(0) !== 0, keysym: body.readUInt32BE(3) };
+  },
+
+  *[TYPE.pointer](): Grammar<ClientMessage> {
+    const body = yield read(5);
+    return { type: 'pointer', buttons: body.readUInt8(0), point: { x: body.readUInt16BE(1), y: body.readUInt16BE(3) } };
+  },
+
+  *[TYPE.clipboard](): Grammar<ClientMessage> {
+    yield skip(bounded((yield read(7)).readUInt32BE(3), MAX_CLIPBOARD_BYTES, 'a clipboard length'));
+    return { type: 'clipboard' };
+  },
+
+  *[TYPE.fence](): Grammar<ClientMessage> {
+    return { type: 'fence', fence: yield* readFence() };
+  },
+
+  *[TYPE.resize](): Grammar<ClientMessage> {
+    yield skip((yield read(7)).readUInt8(5) * SCREEN_BYTES);
+    return { type: 'resize' };
+  },
+};
+
+/** A viewer's whole stream. `onBegin` is told of the first byte of each message after the handshake. */
+export function* clientGrammar(onMessage: (message: ClientMessage) => void, onBegin?: () => void): Grammar<never> {
+  if (!VERSION.equals(yield read(VERSION.length))) {
+    throw new RfbFault('a greeting other than RFB 3.8');
+  }
+  onMessage({ type: 'version' });
+
+  if ((yield read(1)).readUInt8() !== SECURITY_NONE) {
+    throw new RfbFault('a security type that was not offered');
+  }
+  onMessage({ type: 'security' });
+
+  // Whatever the viewer asks for, the desktop is shared.
+  yield skip(1);
+  onMessage({ type: 'init' });
+
+  while (true) {
+    const type = (yield read(1)).readUInt8();
+    const reader = readers[type];
+    if (!reader) {
+      throw new RfbFault(`a message of unknown type ${type}`);
+    }
+
+    onBegin?.();
+    onMessage(yield* reader());
+  }
+}
+
+export function encodeClientMessage(message: RelayedMessage): Buffer {
+  switch (message.type) {
+    case 'version':
+      return VERSION;
+    case 'security':
+      return Buffer.of(SECURITY_NONE);
+    case 'init':
+      return Buffer.of(SHARED);
+    case 'pixelFormat':
+      return Buffer.of(TYPE.pixelFormat, 0, 0, 0, ...encodePixelFormat(message.format));
+    case 'encodings': {
+      const count = encodeShorts([message.encodings.length]);
+      return Buffer.concat([Buffer.of(TYPE.encodings, 0), count, ...message.encodings.map(encodeInteger)]);
+    }
+    case 'request':
+      return Buffer.of(TYPE.request, Number(message.incremental), ...encodeArea(message.area));
+    case 'key':
+      return Buffer.of(TYPE.key, Number(message.down), 0, 0, ...encodeInteger(message.keysym));
+    case 'pointer':
+      return Buffer.of(TYPE.pointer, message.buttons, ...encodeShorts([message.point.x, message.point.y]));
+  }
+}

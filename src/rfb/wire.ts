@@ -1,0 +1,81 @@
+/**
+ * The RFB wire (RFC 6143): bytes in, bytes out. This file has its numbers and the pieces that both directions share.
+ *
+ *   server  version         security types        result              ServerInit  updates …
+ *   client           version               choice         ClientInit              requests and input …
+ *
+ * Inside Codesk the version is always 3.8 and the security type None: the hub has checked who the viewer is.
+ */
+import type { Rectangle, Size } from '../protocol/geometry.ts';
+import { bounded, type Grammar, read } from './framer.ts';
+import { MAX_FENCE_BYTES } from './limits.ts';
+import { encodePixelFormat, type PixelFormat } from './pixel-format.ts';
+
+export const VERSION = Buffer.from('RFB 003.008\n');
+export const SECURITY_NONE = 1;
+export const SECURITY_TYPES = Buffer.of(1, SECURITY_NONE);
+export const SECURITY_PASSED = Buffer.alloc(4);
+const DESKTOP_NAME = Buffer.from('Codesk');
+
+export const ENCODING = { raw: 0, zrle: 16, desktopSize: -223 } as const;
+export const SERVER_MESSAGE = { update: 0, bell: 2, clipboard: 3, fence: 248 } as const;
+/** ZRLE cuts a rectangle into squares of this edge. */
+export const ZRLE_TILE = 64;
+
+/** A fence marks a place in both streams. With `syncNext`, its answer marks where the next message takes effect. */
+export const FENCE_FLAG = { syncNext: 4, request: 0x80000000 } as const;
+
+export interface Fence {
+  flags: number;
+  payload: Buffer;
+}
+
+/** Reads what follows the message's type. */
+export function* readFence(): Grammar<Fence> {
+  const header = yield read(8);
+  const payload = yield read(bounded(header.readUInt8(7), MAX_FENCE_BYTES, 'a fence length'));
+  return { flags: header.readUInt32BE(3), payload: Buffer.from(payload) };
+}
+
+/** The same in both directions. */
+export function encodeFence({ flags, payload }: Fence): Buffer {
+  const header = Buffer.alloc(9);
+  header.writeUInt8(SERVER_MESSAGE.fence, 0);
+  header.writeUInt32BE(flags, 4);
+  header.writeUInt8(payload.length, 8);
+  return Buffer.concat([header, payload]);
+}
+
+export function decodeArea(bytes: Buffer, offset: number): Rectangle {
+  return {
+    x: bytes.readUInt16BE(offset),
+    y: bytes.readUInt16BE(offset + 2),
+    width: bytes.readUInt16BE(offset + 4),
+    height: bytes.readUInt16BE(offset + 6),
+  };
+}
+
+export function encodeArea({ x, y, width, height }: Rectangle): Buffer {
+  return encodeShorts([x, y, width, height]);
+}
+
+export function encodeShorts(values: number[]): Buffer {
+  return Buffer.from(values.flatMap((value) => [value >> 8, value]));
+}
+
+export function encodeInteger(value: number): Buffer {
+  return encodeShorts([value >> 16, value]);
+}
+
+export function encodeServerInit({ width, height }: Size, format: PixelFormat): Buffer {
+  const size = encodeShorts([width, height]);
+  return Buffer.concat([size, encodePixelFormat(format), encodeInteger(DESKTOP_NAME.length), DESKTOP_NAME]);
+}
+
+export function encodeUpdateHeader(rectangles: number): Buffer {
+  return Buffer.of(SERVER_MESSAGE.update, 0, rectangles >> 8, rectangles);
+}
+
+export function encodeRectangleHeader(area: Rectangle, encoding: number): Buffer {
+  return Buffer.concat([encodeArea(area), encodeInteger(encoding)]);
+}
