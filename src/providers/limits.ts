@@ -1,0 +1,16 @@
+/** The providers' bounds, each with its reason. */
+
+/** Holds the whole of a crash report from Node, whose cause stands well before its end. */
+export const OUTPUT_TAIL_LENGTH = 8192;
+/** What a program said is quoted within a message of one line. */
+export const MAX_QUOTED_LENGTH = 400;
+/** Time for a browser to write its cookies, or a worker to let go of its keys, before it is killed. */
+export const STOP_GRACE_MS = 2000;
+/** Making a namespace takes milliseconds, also on a loaded machine. */
+export const PROBE_TIMEOUT_MS = 10_000;
+/** Each connection to a forwarded port costs the host two descriptors. A browser opens six to a server. */
+export const MAX_FORWARDED_CONNECTIONS = 256;
+/** Reaches /opt/APP/config/FILE. A search of whole trees would add seconds to every start. */
+export const PRIVATE_FILE_SEARCH_DEPTH = 3;
+/** A launcher script is a page or two; a larger file is the program itself. */
+export const MAX_LAUNCHER_BYTES = 64 * 1024;

@@ -1,0 +1,58 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { Duplex } from 'node:stream';
+import { Failure, refuseIfAborted } from '../protocol/failure.ts';
+import { WORKER_ENTRY } from './installation.ts';
+import { STOP_GRACE_MS } from './limits.ts';
+import { OutputTail } from './output-tail.ts';
+import { closed, finishesWithin, speaks, unlessAborted } from './waits.ts';
+
+export interface LocalWorker {
+  /** What a provider's `connect` returns. */
+  stream: Duplex;
+  /** Resolves once the worker is gone. Programs that it opened live on. */
+  stop(): Promise<void>;
+}
+
+/**
+ * Starts a worker on this computer, as this user and with no isolation. It finds its desktop by DISPLAY and
+ * DBUS_SESSION_BUS_ADDRESS. It gets `environment` and nothing else, less Codesk's own settings, which hold secrets.
+ */
+export async function startLocalWorker(
+  environment: Record<string, string | undefined>,
+  signal: AbortSignal,
+): Promise<LocalWorker> {
+  refuseIfAborted(signal);
+  const env = Object.fromEntries(Object.entries(environment).filter(([name]) => !name.startsWith('CODESK_')));
+
+  // In a group of its own, a worker outlasts Ctrl+C in the terminal until its host has stopped it in order.
+  const child = spawn(process.execPath, [WORKER_ENTRY], { env, detached: true, windowsHide: true });
+  await once(child, 'spawn');
+  const gone = closed(child);
+  const output = new OutputTail(child.stderr);
+
+  async function stop(): Promise<void> {
+    child.stdin.destroy();
+    child.stdout.destroy();
+    if (!(await finishesWithin(gone, STOP_GRACE_MS))) {
+      child.kill('SIGKILL');
+      child.stderr.destroy();
+      await gone;
+    }
+  }
+
+  try {
+    if (!(await unlessAborted(speaks(child.stdout), signal))) {
+      await unlessAborted(gone, signal);
+      throw new Failure('unavailable', `The worker could not start: ${output.lastWords}.`);
+    }
+  } catch (error) {
+    child.kill('SIGKILL');
+    await stop();
+    throw error;
+  }
+
+  // An error also closes the stream, which is how its reader learns that the worker is gone.
+  const stream = Duplex.from({ readable: child.stdout, writable: child.stdin }).on('error', () => {});
+  return { stream, stop };
+}

@@ -1,0 +1,108 @@
+/**
+ * The sandbox provider: a desktop of its own under bubblewrap, made from the host's applications.
+ *
+ * In a machine's folder, home/ is the guest's and lasts; the host never looks inside it. setup/ is the host's, is
+ * written anew at each start, and is read-only to the guest.
+ */
+import { execFile } from 'node:child_process';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { promisify } from 'node:util';
+import { Failure, messageOf, refuseIfAborted } from '../../protocol/failure.ts';
+import { PACKAGE_ROOT } from '../installation.ts';
+import type { ProvidedMachine, Provider, RunningMachine } from '../provider.ts';
+import { boundaryArguments } from './boundary.ts';
+import { examineSandbox } from './doctor.ts';
+import { etcFiles } from './etc.ts';
+import { checkedMounts } from './mounts.ts';
+import type { SetupFiles } from './places.ts';
+import { checkProfile, requireNeeds, requireProgram } from './requirements.ts';
+import { RunningSandbox } from './running-sandbox.ts';
+import { HostSockets } from './sockets.ts';
+import { systemCallFilter } from './system-calls.ts';
+import { isRoot } from './under-root.ts';
+import { workerFiles } from './worker-files.ts';
+import { x11Environment, x11Files } from './x11/x11.ts';
+
+export const sandboxProvider: Provider = {
+  name: 'sandbox',
+  kind: 'sandbox',
+  offers: ['screen', 'shell', 'files'],
+
+  async create(machine: ProvidedMachine): Promise<void> {
+    checkProfile(machine.settings.profile);
+    checkedMounts(machine);
+    makeHome(machine);
+  },
+
+  async start(machine: ProvidedMachine, signal: AbortSignal): Promise<RunningMachine> {
+    const { settings } = machine;
+    requireNeeds(settings);
+    const slirp4netns = settings.network === 'outside' ? requireProgram('slirp4netns') : undefined;
+    const sandbox = await launch(machine, signal);
+
+    try {
+      await sandbox.ready(slirp4netns, signal);
+      return sandbox;
+    } catch (error) {
+      refuseIfAborted(signal);
+      throw await diagnose(machine, error);
+    }
+  },
+
+  /** A guest may leave folders that their owner cannot write, as Go does, and those could not be deleted. */
+  async remove({ directory }: ProvidedMachine): Promise<void> {
+    if (existsSync(directory)) {
+      await promisify(execFile)('/bin/chmod', ['-R', 'u+rwX', resolve(directory)]);
+    }
+  },
+};
+
+async function launch(machine: ProvidedMachine, signal: AbortSignal): Promise<RunningSandbox> {
+  const mounts = checkedMounts(machine);
+  const worker = workerFiles(PACKAGE_ROOT);
+  const filter = systemCallFilter(isRoot());
+  const bubblewrap = requireProgram('bwrap');
+
+  const homeFolder = makeHome(machine);
+  const setupFolder = resolve(machine.directory, 'setup');
+  writeSetup(setupFolder, { ...etcFiles(machine), ...x11Files(machine.settings, worker.entry) });
+  const contents = { machine, homeFolder, setupFolder, mounts, worker, environment: x11Environment };
+  const boundary = await boundaryArguments(bubblewrap, contents);
+
+  const sockets = new HostSockets(setupFolder);
+  try {
+    for (const port of new Set(machine.settings.forwards)) {
+      await sockets.forward(port);
+    }
+    refuseIfAborted(signal);
+    return new RunningSandbox({ bubblewrap, arguments: boundary, filter, sockets });
+  } catch (error) {
+    sockets.close();
+    throw error;
+  }
+}
+
+function makeHome({ directory }: ProvidedMachine): string {
+  const home = resolve(directory, 'home');
+  mkdirSync(home, { recursive: true, mode: 0o700 });
+  return home;
+}
+
+function writeSetup(folder: string, files: SetupFiles): void {
+  rmSync(folder, { recursive: true, force: true });
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true, mode: 0o700 });
+    writeFileSync(join(folder, name), text, { mode: name.startsWith('bin/') ? 0o755 : 0o644 });
+  }
+}
+
+/** The slow checks are made only now, to put a cause and a remedy to a start that has failed. */
+async function diagnose({ settings }: ProvidedMachine, cause: unknown): Promise<Failure> {
+  const { checks } = await examineSandbox(settings);
+  const failed = checks.find(({ ok, required }) => required && !ok);
+  const message = failed
+    ? `The sandbox cannot start: ${failed.detail}. ${failed.remedy}`
+    : `${messageOf(cause)} Run "codesk doctor" to check this computer.`;
+  return new Failure('unavailable', message, { cause });
+}

@@ -1,0 +1,44 @@
+/**
+ * When root runs Codesk, the guest has no capability and sees itself as an ordinary user, but to the kernel it is still
+ * the owner of root's files. This closes what such an owner could reach; system-calls.ts does the rest.
+ */
+import { execFile } from 'node:child_process';
+import { existsSync, lstatSync, readdirSync } from 'node:fs';
+import { promisify } from 'node:util';
+import { PRIVATE_FILE_SEARCH_DEPTH } from '../limits.ts';
+import { sharedSettings } from './etc.ts';
+
+const READABLE_BY_ALL = 0o004;
+
+export function isRoot(): boolean {
+  return process.getuid?.() === 0;
+}
+
+/** The guest's device nodes are the host's own. On a read-only mount they work, but their modes cannot be changed. */
+export const PROTECT_DEVICES = `
+for device in null zero full random urandom tty; do
+  mount --no-mtab --bind -o ro /dev/$device /dev/$device
+done`;
+
+/** Makes the kernel's settings read-only, and hides what it tells root alone. */
+export function kernelCovers(): string[] {
+  return readdirSync('/proc', { withFileTypes: true })
+    .filter((entry) => !/^\d+$/.test(entry.name) && !entry.isSymbolicLink())
+    .map(({ name }) => `/proc/${name}`)
+    .flatMap((path) => (lstatSync(path).mode & READABLE_BY_ALL ? ['--ro-bind', path, path] : hide(path)));
+}
+
+/** Hides what an ordinary user could not read, in the places where an administrator keeps things. */
+export async function privateFileCovers(): Promise<string[]> {
+  const trees = ['/opt', '/usr/local', ...sharedSettings()].filter(existsSync);
+  const closedToOthers = ['(', '!', '-perm', '-o+r', '-o', '-type', 'd', '!', '-perm', '-o+x', ')'];
+  const { stdout } = await promisify(execFile)('/usr/bin/find', [
+    ...[...trees, '-ignore_readdir_race', '-maxdepth', String(PRIVATE_FILE_SEARCH_DEPTH)],
+    ...[...closedToOthers, '-prune', '-print0'],
+  ]);
+  return stdout.split('\0').filter(Boolean).flatMap(hide);
+}
+
+function hide(path: string): string[] {
+  return lstatSync(path).isDirectory() ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path];
+}

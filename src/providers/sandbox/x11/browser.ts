@@ -1,0 +1,120 @@
+/** The host's browser, made fit for a sandbox: it shows its elements, asks nothing at its start and calls nobody. */
+import type { Size } from '../../../protocol/geometry.ts';
+import { SETUP, type SetupFiles } from '../places.ts';
+import { findProgram, isSnap } from '../programs.ts';
+
+interface Browser {
+  program: string;
+  /** The name of its own desktop entry, which ours replaces. */
+  entry: string;
+  family: keyof typeof FAMILIES;
+}
+
+/** In order of preference. */
+export const BROWSERS: Browser[] = [
+  { program: 'chromium', entry: 'chromium', family: 'chromium' },
+  { program: 'chromium-browser', entry: 'chromium-browser', family: 'chromium' },
+  { program: 'google-chrome-stable', entry: 'google-chrome', family: 'chromium' },
+  { program: 'google-chrome', entry: 'google-chrome', family: 'chromium' },
+  { program: 'firefox-esr', entry: 'firefox-esr', family: 'firefox' },
+  { program: 'firefox', entry: 'firefox', family: 'firefox' },
+];
+
+const FAMILIES = { chromium: chromiumScript, firefox: firefoxScript };
+
+const CHROMIUM_FLAGS = `
+  --force-renderer-accessibility --no-first-run --no-default-browser-check --disable-search-engine-choice-screen
+  --password-store=basic --hide-crash-restore-bubble --disable-smooth-scrolling
+  --disable-background-networking --disable-component-update --disable-sync --disable-breakpad
+`;
+
+/** A password that a person types during a takeover is not offered for saving, where an agent could read it. */
+const CHROMIUM_PREFERENCES = JSON.stringify({
+  credentials_enable_service: false,
+  translate: { enabled: false },
+  signin: { allowed: false, allowed_on_next_startup: false },
+  browser: { custom_chrome_frame: true },
+});
+
+const FIREFOX_PREFERENCES = Object.entries({
+  'signon.rememberSignons': false,
+  'browser.shell.checkDefaultBrowser': false,
+  'browser.aboutwelcome.enabled': false,
+  'browser.startup.homepage_override.mstone': 'ignore',
+  'browser.sessionstore.resume_from_crash': false,
+  'datareporting.policy.dataSubmissionEnabled': false,
+  'termsofuse.bypassNotification': true,
+})
+  .map(([name, value]) => `user_pref("${name}", ${JSON.stringify(value)});\n`)
+  .join('');
+
+/** The part of the screen's width and height that a new window takes. */
+const WINDOW_SHARE = 0.85;
+const WEB_TYPES = ['x-scheme-handler/http', 'x-scheme-handler/https', 'text/html', 'application/pdf'];
+
+function installedBrowsers(root: string): (Browser & { path: string })[] {
+  return BROWSERS.flatMap((browser) => {
+    const path = findProgram(browser.program, root);
+    return path && !isSnap(browser.program, root) ? [{ ...browser, path }] : [];
+  });
+}
+
+export function findBrowser(root = '/'): { path: string } | undefined {
+  return installedBrowsers(root)[0];
+}
+
+export function browserFiles(screen: Size, root = '/'): SetupFiles {
+  const installed = installedBrowsers(root);
+  const [preferred] = installed;
+  if (!preferred) {
+    return {};
+  }
+
+  const files: SetupFiles = {
+    'bin/x-www-browser': FAMILIES[preferred.family](preferred.path, screen),
+    'config/mimeapps.list': `[Default Applications]\n${WEB_TYPES.map((type) => `${type}=${preferred.entry}.desktop\n`).join('')}`,
+  };
+
+  // Each name of a family starts the one that is installed, so an agent need not know which that is.
+  for (const { program, entry, family } of BROWSERS) {
+    const browser =
+      installed.find((other) => other.program === program) ?? installed.find((other) => other.family === family);
+    if (browser) {
+      files[`bin/${program}`] = FAMILIES[family](browser.path, screen);
+    }
+    if (browser?.program === program) {
+      files[`share/applications/${entry}.desktop`] = desktopEntry(program, entry);
+    }
+  }
+
+  const chromium = installed.find(({ family }) => family === 'chromium');
+  if (chromium) {
+    const folder = chromium.entry === 'google-chrome' ? 'google-chrome' : 'chromium';
+    files[`home/.config/${folder}/Default/Preferences`] = CHROMIUM_PREFERENCES;
+  }
+  if (installed.some(({ family }) => family === 'firefox')) {
+    files['home/.mozilla/sandbox/user.js'] = FIREFOX_PREFERENCES;
+  }
+  return files;
+}
+
+/** Chromium's own sandbox stays on, within ours. */
+function chromiumScript(path: string, { width, height }: Size): string {
+  const [across, down] = [width, height].map((edge) => Math.round(edge * WINDOW_SHARE));
+  const flags = [...CHROMIUM_FLAGS.trim().split(/\s+/), `--window-size=${across},${down}`];
+  return `#!/bin/sh\nexec ${path} ${flags.join(' ')} "$@"\n`;
+}
+
+function firefoxScript(path: string): string {
+  return `#!/bin/sh\nexec ${path} --profile "$HOME/.mozilla/sandbox" "$@"\n`;
+}
+
+function desktopEntry(program: string, icon: string): string {
+  return `[Desktop Entry]
+Type=Application
+Name=${program}
+Icon=${icon}
+Exec=${SETUP}/bin/${program} %U
+MimeType=${WEB_TYPES.join(';')};
+`;
+}

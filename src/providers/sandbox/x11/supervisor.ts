@@ -1,0 +1,143 @@
+/**
+ * Process 1 of a sandbox. It starts the desktop and prints a line when that is ready. Each line of its input names a
+ * socket, to which it connects a new worker. At the end of its input it closes the programs and exits.
+ */
+import type { MachineSettings } from '../../../protocol/machine.ts';
+import { MOUNT_LINKS, SETUP } from '../places.ts';
+import { NODE } from '../worker-files.ts';
+import { COLOURS } from './colours.ts';
+
+const SCREEN_ENDED = 70;
+const READER_ENDED = 71;
+
+/** What the supervisor's exit code says. With any other, the cause is the last line that it printed. */
+export const EXIT_CAUSES: Record<number, string> = {
+  [SCREEN_ENDED]: "The sandbox's X server ended, and its programs with it.",
+  [READER_ENDED]: "A program in the sandbox ended the desktop's supervisor.",
+};
+
+export function supervisorScript({ size, forwards }: MachineSettings, workerEntry: string): string {
+  return `
+exec 4<&0 5>&1 </dev/null >/dev/null
+ready=$XDG_RUNTIME_DIR/ready
+mkdir -m 1777 /tmp/.X11-unix
+mkfifo "$ready-screen" "$ready-windows"
+
+fail() {
+  echo "$1" >&2
+  exit 1
+}
+
+# A shell starts background programs with Ctrl+C ignored, and what they launch would inherit that.
+run() {
+  exec env --default-signal "$@" 4<&- 5>&-
+}
+
+prepare_home() {
+  cp -rn ${SETUP}/home/. "$HOME"
+  find "$HOME" -maxdepth 1 -lname '${MOUNT_LINKS}/*' -delete
+  find ${MOUNT_LINKS} -type l -exec ln -st "$HOME" {} +
+
+  # A browser's lock names a process of an earlier start, whose id may be in use again.
+  rm -f .config/chromium/Singleton* .config/google-chrome/Singleton*
+}
+
+start_accessibility() {
+  send="dbus-send --session --print-reply=literal --dest=org.a11y.Bus /org/a11y/bus"
+  address=$($send org.a11y.Bus.GetAddress) &&
+    $send org.freedesktop.DBus.Properties.Set string:org.a11y.Status string:IsEnabled variant:boolean:true &&
+    dbus-send --bus="\${address##* }" --print-reply --dest=org.a11y.atspi.Registry / org.freedesktop.DBus.Peer.Ping
+}
+
+# socat has no sign of readiness but its log. -t keeps a connection open after one side has finished sending.
+forward() {
+  run --ignore-signal=PIPE socat -d -d -t 3600 \\
+    "TCP4-LISTEN:$1,bind=127.0.0.1,reuseaddr,fork,backlog=128,nodelay" "UNIX-CONNECT:${SETUP}/port-$1" 2>"$ready-$1" &
+  grep -q 'listening on' "$ready-$1" || fail "port $1 could not be forwarded"
+}
+
+serve_workers() {
+  entry=${quoted(workerEntry)}
+  ln -s "$entry" "$XDG_RUNTIME_DIR/worker"
+  worker=
+  while read -r socket; do
+    end_worker
+    run socat "UNIX-CONNECT:${SETUP}/$socket" "EXEC:${NODE} $XDG_RUNTIME_DIR/worker,nofork" &
+    worker=$!
+  done <&4
+  end_worker
+}
+
+end_worker() {
+  if [ -n "$worker" ]; then
+    kill -KILL "$worker"
+    wait "$worker"
+  fi 2>/dev/null
+  return 0
+}
+
+# Only the first process of each program is asked, so that a browser can save through its helpers. The panel goes
+# first, which hands its programs to this process. The host kills whatever takes too long.
+close_programs() {
+  kill "$panel"
+  wait "$panel"
+  read -r children </proc/1/task/1/children
+  programs=
+  for child in $children; do
+    case $child in
+      "$screen" | "$bus") ;;
+      *) kill "$child" && programs="$programs $child" ;;
+    esac
+  done
+  for program in $programs; do
+    while kill -0 "$program"; do sleep 0.01; done
+  done
+}
+
+# Software GLX would triple the server's start and add 50 MB.
+run Xvfb "$DISPLAY" -screen 0 ${size.width}x${size.height}x24 -dpi 96 -nolisten tcp -noreset -s 0 -extension GLX \\
+  -displayfd 3 3>"$ready-screen" &
+screen=$!
+exec 3<"$ready-screen"
+
+prepare_home 2>/dev/null
+bus=$(run dbus-daemon --session --fork --print-pid --address="$DBUS_SESSION_BUS_ADDRESS") || exit 1
+for port in ${[...new Set(forwards)].join(' ')}; do
+  mkfifo "$ready-$port"
+  forward "$port"
+done
+read -r _ <&3 || exit 1
+exec 3<&-
+
+run openbox --sm-disable --config-file ${SETUP}/config/openbox/rc.xml --startup "sh -c 'echo >$ready-windows'" \\
+  3>"$ready-windows" 2>/dev/null &
+exec 3<"$ready-windows"
+start_accessibility 3<&- 4<&- 5>&- || exit 1
+read -r _ <&3 || fail 'the window manager (openbox) did not start'
+exec 3<&-
+
+serve_workers 5>&- &
+reader=$!
+echo ready >&5
+exec 4<&- 5>&-
+
+run hsetroot -add '${COLOURS.sky}' -add '${COLOURS.horizon}' -gradient 0 2>/dev/null &
+run tint2 -c ${SETUP}/config/tint2/tint2rc 2>/dev/null &
+panel=$!
+
+# Waiting also reaps every orphan. With a trap, the wait returns whenever a child ends.
+exec 2>/dev/null
+trap : CHLD
+while kill -0 "$reader"; do
+  kill -0 "$screen" || exit ${SCREEN_ENDED}
+  wait "$reader"
+done
+trap - CHLD
+wait "$reader" || exit ${READER_ENDED}
+close_programs
+`;
+}
+
+function quoted(text: string): string {
+  return `'${text.replaceAll("'", `'\\''`)}'`;
+}
