@@ -1,6 +1,6 @@
 /** The bar above a screen: who holds control, agents' requests, and what the person can do about either. */
 import { UserRound } from 'lucide-react';
-import type { ReactNode } from 'react';
+import type { MouseEvent, ReactNode } from 'react';
 import type { ControlRequest } from '../../protocol/control.ts';
 import type { Machine } from '../../protocol/machine.ts';
 import { Button } from '../kit/button.tsx';
@@ -38,7 +38,10 @@ export function ControlBar({ machine, standing }: { machine: Machine; standing: 
 
   return (
     <>
-      <div className="flex min-h-12 shrink-0 flex-wrap items-center gap-2 bg-tone py-2 pr-2 pl-3 text-on-tone **:outline-on-tone">
+      <div
+        onClickCapture={ignoreSecondClick}
+        className="flex min-h-12 shrink-0 flex-wrap items-center gap-2 bg-tone py-2 pr-2 pl-3 text-on-tone **:outline-on-tone"
+      >
         <div role="status" className="flex min-w-0 flex-1 basis-40 items-center gap-2.5">
           <Mark className="size-5" />
           <p className="flex min-w-0 flex-wrap items-baseline gap-x-3">
@@ -77,4 +80,12 @@ export function ControlBar({ machine, standing }: { machine: Machine; standing: 
       <Problem message={problem} className="shrink-0 rounded-none" />
     </>
   );
+}
+
+/** Give back appears where Take control was, so a double click would tell the agent that the person is done. */
+function ignoreSecondClick(event: MouseEvent): void {
+  if (event.detail > 1) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
 }

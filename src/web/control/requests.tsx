@@ -17,6 +17,8 @@ export function Requests({ machine: { handovers, takeover }, busy, send }: Reque
     return null;
   }
 
+  const namedAbove = handovers.length === 1 && !takeover;
+
   return (
     <ul aria-label="Requests" className="max-h-[32dvh] shrink-0 divide-y overflow-y-auto bg-tone-soft">
       {handovers.map(({ id, agent, reason }) => (
@@ -24,7 +26,8 @@ export function Requests({ machine: { handovers, takeover }, busy, send }: Reque
           <div className="flex min-w-0 flex-1 basis-60 gap-3 py-1.5 @max-2xl:pl-1.5">
             <MessageSquareText className="mt-0.5 text-tone-ink" />
             <p className="text-[0.875rem] whitespace-pre-line wrap-anywhere">
-              <bdi className="font-semibold">{agent.name}</bdi>: <bdi>{reason}</bdi>
+              {!namedAbove && <span className="font-semibold">{agent.name}: </span>}
+              <bdi>{reason}</bdi>
             </p>
           </div>
           {!takeover && (

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 
 const formats = {
-  minute: new Intl.DateTimeFormat(undefined, { timeStyle: 'short' }),
-  second: new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' }),
+  minute: new Intl.DateTimeFormat(undefined, { timeStyle: 'short', hourCycle: 'h23' }),
+  second: new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' }),
   day: new Intl.DateTimeFormat(undefined, { dateStyle: 'medium' }),
 };
 

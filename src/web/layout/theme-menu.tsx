@@ -1,4 +1,4 @@
-import { Moon, Sun, SunMoon } from 'lucide-react';
+import { Contrast, Moon, Sun } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Button } from '../kit/button.tsx';
 import { Menu, MenuChoice, MenuChoices } from '../kit/menu.tsx';
@@ -6,7 +6,7 @@ import type { Icon } from '../kit/spinner.tsx';
 import { chooseTheme, storedTheme, type Theme, themeSchema } from './theme.ts';
 
 const themes: Record<Theme, { label: string; icon: Icon }> = {
-  system: { label: 'System', icon: SunMoon },
+  system: { label: 'System', icon: Contrast },
   light: { label: 'Light', icon: Sun },
   dark: { label: 'Dark', icon: Moon },
 };

@@ -91,16 +91,16 @@ function Entry({ caption: { agent, text, at, outcome } }: { caption: Caption }):
           <Mark className="size-3 stroke-[2.5]" />
         </span>
       </div>
-      <div className="min-w-0 flex-1 pb-3">
+      <div className="grid min-w-0 flex-1 grid-cols-[1fr_auto] items-baseline gap-x-2 pb-3">
         <p title={text} className="line-clamp-3 wrap-anywhere">
           {text}
         </p>
-        <p className="flex gap-2 text-xs text-muted">
+        <p className="text-xs text-muted">
+          <Time at={at} to="second" />
+        </p>
+        <p className="col-span-2 flex min-w-0 gap-2 text-xs text-muted">
           <bdi className="truncate">{agent}</bdi>
           <span className={outcome === 'ok' ? 'sr-only' : 'shrink-0 font-medium text-tone-ink'}>{label}</span>
-          <span className="ml-auto">
-            <Time at={at} to="second" />
-          </span>
         </p>
       </div>
     </li>

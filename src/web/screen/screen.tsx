@@ -14,10 +14,10 @@ export function Screen({ machine, caption }: { machine: Machine; caption: ReactN
   const standing = useStanding(machine);
   const { rfb, problem } = usePicture(machine, glass);
   const controlling = standing.holder === 'you';
-  const { width, height } = machine.settings.size;
+  const canvas = rfb && glass.current?.querySelector('canvas');
+  const { width, height } = canvas ?? machine.settings.size;
 
   useEffect(() => {
-    const canvas = glass.current?.querySelector('canvas');
     if (!rfb || !canvas) {
       return;
     }
@@ -32,7 +32,7 @@ export function Screen({ machine, caption }: { machine: Machine; caption: ReactN
     if (controlling && !(document.activeElement instanceof HTMLInputElement)) {
       rfb.focus({ preventScroll: true });
     }
-  }, [rfb, controlling]);
+  }, [rfb, canvas, controlling]);
 
   function leaveOnShiftEscape(event: KeyboardEvent): void {
     if (event.key !== 'Escape' || !event.shiftKey) {
