@@ -1,0 +1,109 @@
+import { constants, inflateSync } from 'node:zlib';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import {
+  type ClientFormat,
+  decodeRaw,
+  formatBytes,
+  RGB565,
+  RGBX,
+  ZrleDecoder,
+} from '../../../test/fixtures/rfb-decoder.ts';
+import { hex } from '../../../test/fixtures/rfb-desk.ts';
+import { decodePixelFormat } from '../pixel-format.ts';
+import { RawEncoder } from './raw.ts';
+import { ZrleEncoder } from './zrle.ts';
+
+function picture(width: number, colours: number[]) {
+  return { width, height: colours.length / width, pixels: Buffer.from(Uint32Array.from(colours).buffer) };
+}
+
+function expectedValue(colour: number, { max, shift }: ClientFormat) {
+  const levels = [16, 8, 0].map((bits) => (colour >> bits) & 255);
+  return levels.reduce((sum, level, at) => sum + Math.round((level * (max[at] ?? 0)) / 255) * 2 ** (shift[at] ?? 0), 0);
+}
+
+const parsed = (format: ClientFormat) => decodePixelFormat(formatBytes(format));
+
+const formats = fc
+  .tuple(
+    fc.constantFrom(
+      RGBX,
+      RGB565,
+      { ...RGBX, shift: [16, 8, 0] },
+      { ...RGBX, shift: [24, 16, 8] },
+      { ...RGBX, shift: [24, 8, 0] },
+      { ...RGBX, depth: 32 },
+      { ...RGBX, depth: 30, max: [1023, 1023, 1023], shift: [20, 10, 0] },
+      { ...RGB565, bits: 32, shift: [19, 13, 8] },
+      { ...RGB565, bits: 8, depth: 8, max: [7, 7, 3], shift: [0, 3, 6] },
+    ),
+    fc.boolean(),
+  )
+  .map(([format, bigEndian]) => ({ ...format, bigEndian }));
+
+/** Few or many colours in short or long runs, which between them call for every form of tile. */
+const pictures = fc
+  .record({
+    width: fc.integer({ min: 1, max: 140 }),
+    height: fc.integer({ min: 1, max: 70 }),
+    count: fc.constantFrom(1, 2, 3, 4, 5, 16, 17, 127, 128, 5000),
+    longestRun: fc.constantFrom(1, 3, 12, 600),
+    seed: fc.integer({ min: 1, max: 2 ** 30 }),
+  })
+  .map(({ width, height, count, longestRun, seed }) => {
+    let state = seed;
+    const random = (below: number) => {
+      state = (state * 48271) % 2147483647;
+      return state % below;
+    };
+
+    const colours: number[] = [];
+    while (colours.length < width * height) {
+      colours.push(...new Array(1 + random(longestRun)).fill(Math.imul(random(count) + seed, 0x9e3779b1) >>> 0));
+    }
+    return { width, height, colours: colours.slice(0, width * height) };
+  });
+
+test.each([
+  [RGBX, '123456 00'],
+  [{ ...RGBX, bigEndian: true }, '00 563412'],
+  [RGB565, '11aa'],
+  [{ ...RGB565, bigEndian: false }, 'aa11'],
+])('Raw writes a pixel in the format %j', async (format, bytes) => {
+  expect(await new RawEncoder().encode(picture(1, [0xff123456]), parsed(format))).toEqual([hex(bytes)]);
+});
+
+const [A, B, C] = [0x0a0b0c, 0x1a1b1c, 0x2a2b2c];
+const repeat = (colours: number[], times: number) => new Array(times).fill(colours).flat();
+
+test.each([
+  ['raw', 2, [A, B], '00 0a0b0c 1a1b1c'],
+  ['solid', 2, [A, A, A, A], '01 0a0b0c'],
+  ['a packed palette', 3, [A, B, A, B, B, A], '02 0a0b0c 1a1b1c 40 c0'],
+  ['runs', 64, [...repeat([A], 256), ...repeat([B], 64)], '80 0a0b0c ff00 1a1b1c 3f'],
+  ['runs of a palette', 64, [A, B, A, ...repeat([C], 60), A], '83 0a0b0c 1a1b1c 2a2b2c 00 01 00 823b 00'],
+])('ZRLE writes a tile as %s', async (_, width, colours, bytes) => {
+  const body = Buffer.concat(await new ZrleEncoder().encode(picture(width, colours), parsed(RGBX)));
+  expect(body.readUInt32BE()).toBe(body.length - 4);
+  expect(inflateSync(body.subarray(4), { finishFlush: constants.Z_SYNC_FLUSH })).toEqual(hex(bytes));
+});
+
+test('any pictures in any formats decode to exactly their pixels, from one zlib stream', async () => {
+  const encoder = new ZrleEncoder();
+  const decoder = new ZrleDecoder();
+
+  await fc.assert(
+    fc.asyncProperty(pictures, formats, async ({ width, height, colours }, format) => {
+      const source = picture(width, colours);
+      const expected = colours.map((colour) => expectedValue(colour, format)).join();
+
+      const raw = Buffer.concat(await new RawEncoder().encode(source, parsed(format)));
+      const zrle = Buffer.concat(await encoder.encode(source, parsed(format))).subarray(4);
+      expect(decodeRaw(raw, format).join()).toBe(expected);
+      expect((await decoder.decode(zrle, width, height, format)).join()).toBe(expected);
+    }),
+    { numRuns: 300 },
+  );
+  expect([...decoder.forms]).toEqual(expect.arrayContaining([0, 1, 2, 4, 16, 128, 130]));
+});
