@@ -33,7 +33,9 @@ export async function examineNamespaces(root: string): Promise<Finding> {
 
   if (kernelSetting('kernel.apparmor_restrict_unprivileged_userns', root) === '1') {
     const detail = 'AppArmor forbids user namespaces to bubblewrap until a profile allows them';
-    return { ...CHECK, ok: false, detail, remedy: INSTALL_REMEDY, commands: appArmorCommands(root) };
+    const strict = existsSync(join(root, STRICT_PROFILE));
+    const remedy = `${INSTALL_REMEDY} That allows them to every use of bubblewrap${strict ? `, in place of ${STRICT_PROFILE}` : ''}.`;
+    return { ...CHECK, ok: false, detail, remedy, commands: appArmorCommands(strict) };
   }
 
   const elsewhere = 'Allow them to this user, or to the container that Codesk runs in, then run "codesk doctor".';
@@ -57,12 +59,12 @@ function kernelSetting(name: string, root: string): string | undefined {
   return existsSync(file) ? readFileSync(file, 'utf8').trim() : undefined;
 }
 
-function appArmorCommands(root: string): string[][] {
+function appArmorCommands(strict: boolean): string[][] {
   const file = `${APPARMOR_FOLDER}/bwrap`;
   const profile = ['abi <abi/4.0>,', 'profile bwrap /usr/bin/bwrap flags=(unconfined) {', '  userns,', '}'];
   const disableStrict = ['ln', '-sf', STRICT_PROFILE, `${APPARMOR_FOLDER}/disable/`];
   return [
-    ...(existsSync(join(root, STRICT_PROFILE)) ? [disableStrict] : []),
+    ...(strict ? [disableStrict] : []),
     ['sh', '-c', 'printf "%s\\n" "$@" >"$0"', file, ...profile],
     ['apparmor_parser', '--replace', file],
   ];

@@ -8,14 +8,19 @@ export const RESOLVER = '10.0.2.3';
 /** Readiness is reported on this descriptor. */
 export const NETWORK_READY = 3;
 
-/** Cloud machines hand out credentials on link-local addresses. */
-const LINK_LOCAL = '169.254.0.0/16';
+const UNREACHABLE = [
+  // Cloud machines hand out credentials on link-local addresses.
+  '169.254.0.0/16',
+  // A socket that is tied to the outside interface passes over the guest's own loopback, and slirp4netns would
+  // deliver its packets to the host's, even with --disable-host-loopback.
+  '127.0.0.0/8',
+];
 
 /** Shell commands for the new network namespace, before the guest is in it. */
 export function networkPreparation({ network }: MachineSettings): string {
   const commands = ['echo 0 >/proc/sys/net/ipv4/ip_unprivileged_port_start'];
   if (network === 'outside') {
-    commands.push(`ip route add unreachable ${LINK_LOCAL}`);
+    commands.push(...UNREACHABLE.map((range) => `ip route add unreachable ${range}`));
   }
   return commands.join('\n');
 }

@@ -61,6 +61,8 @@ const X11: Need[] = [
   shared('emoji font', 'fonts-noto-color-emoji', 'emoji', 'fonts/truetype/noto/NotoColorEmoji.ttf'),
   shared('icons', 'adwaita-icon-theme', "applications' buttons", 'icons/Adwaita/index.theme'),
   shared('SVG loader', 'librsvg2-common', 'drawing icons', 'doc/librsvg2-common'),
+  shared('GTK 2 elements', 'libgail-common', "the file manager's elements", 'doc/libgail-common'),
+  shared('GTK 2 bridge', 'libatk-adaptor', "the file manager's elements", 'doc/libatk-adaptor'),
 ];
 
 const PROFILES = new Map([['x11', X11]]);

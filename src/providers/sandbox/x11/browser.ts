@@ -22,9 +22,11 @@ export const BROWSERS: Browser[] = [
 
 const FAMILIES = { chromium: chromiumScript, firefox: firefoxScript };
 
+/** With no graphics card, pages are drawn in software; SwiftShader keeps WebGL working. */
 const CHROMIUM_FLAGS = `
   --force-renderer-accessibility --no-first-run --no-default-browser-check --disable-search-engine-choice-screen
   --password-store=basic --hide-crash-restore-bubble --disable-smooth-scrolling
+  --disable-gpu --enable-unsafe-swiftshader
   --disable-background-networking --disable-component-update --disable-sync --disable-breakpad
 `;
 

@@ -56,6 +56,21 @@ gtk-cursor-blink=false
 gtk-enable-animations=false
 `;
 
+const GTK_2_SETTINGS = `gtk-icon-theme-name = "Adwaita"
+gtk-cursor-blink = 0
+style "light" {
+  bg[NORMAL] = "#f6f5f4"
+  bg[INSENSITIVE] = "#f6f5f4"
+  bg[SELECTED] = "${COLOURS.accent}"
+  base[SELECTED] = "${COLOURS.accent}"
+  base[ACTIVE] = "${COLOURS.accent}"
+  GtkMenuBar::shadow-type = GTK_SHADOW_NONE
+  GtkToolbar::shadow-type = GTK_SHADOW_NONE
+  GtkStatusbar::shadow-type = GTK_SHADOW_NONE
+}
+class "GtkWidget" style "light"
+`;
+
 export function launcherFiles(): SetupFiles {
   const launchers = LAUNCHERS.filter(({ isInstalled }) => isInstalled());
   return {
@@ -64,7 +79,7 @@ export function launcherFiles(): SetupFiles {
     'config/openbox/menu.xml': menu(launchers),
     'config/gtk-3.0/settings.ini': GTK_SETTINGS,
     'config/gtk-4.0/settings.ini': GTK_SETTINGS,
-    'home/.gtkrc-2.0': 'gtk-icon-theme-name="Adwaita"\ngtk-cursor-blink=0\n',
+    'home/.gtkrc-2.0': GTK_2_SETTINGS,
     'home/.config/lxterminal/lxterminal.conf': TERMINAL_SETTINGS,
     'home/.config/pcmanfm/default/pcmanfm.conf': '[ui]\nwin_width=900\nwin_height=560\n',
   };

@@ -76,21 +76,27 @@ end_worker() {
   return 0
 }
 
-# Only the first process of each program is asked, so that a browser can save through its helpers. The panel goes
-# first, which hands its programs to this process. The host kills whatever takes too long.
+# Only the first process of each program is asked, so that a browser can save through its helpers. What a launcher
+# leaves behind is asked in the next round. Chromium writes its latest cookies on INT, but not on TERM.
+# The host kills whatever takes too long.
 close_programs() {
-  kill "$panel"
-  wait "$panel"
-  read -r children </proc/1/task/1/children
-  programs=
-  for child in $children; do
-    case $child in
-      "$screen" | "$bus") ;;
-      *) kill "$child" && programs="$programs $child" ;;
-    esac
-  done
-  for program in $programs; do
-    while kill -0 "$program"; do sleep 0.01; done
+  asked=" "
+  while :; do
+    busy=
+    read -r children </proc/1/task/1/children
+    for child in $children; do
+      case $child in "$screen" | "$bus") continue ;; esac
+      busy=yes
+      case $asked in *" $child "*) continue ;; esac
+      asked="$asked$child "
+      read -r name <"/proc/$child/comm"
+      case $name in
+        chromium | chrome) kill -INT "$child" ;;
+        *) kill -TERM "$child" ;;
+      esac
+    done
+    [ -n "$busy" ] || return 0
+    sleep 0.01
   done
 }
 
@@ -123,7 +129,6 @@ exec 4<&- 5>&-
 
 run hsetroot -add '${COLOURS.sky}' -add '${COLOURS.horizon}' -gradient 0 2>/dev/null &
 run tint2 -c ${SETUP}/config/tint2/tint2rc 2>/dev/null &
-panel=$!
 
 # Waiting also reaps every orphan. With a trap, the wait returns whenever a child ends.
 exec 2>/dev/null

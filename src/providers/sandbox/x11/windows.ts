@@ -43,6 +43,9 @@ ${fonts.join('\n')}
 <doubleClickTime>400</doubleClickTime>
 ${bindings.join('\n')}
 </mouse>
+<applications>
+<application role="browser"><position force="yes"><x>center</x><y>center</y></position></application>
+</applications>
 <menu><file>${SETUP}/config/openbox/menu.xml</file></menu>
 </openbox_config>
 `;

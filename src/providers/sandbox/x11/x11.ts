@@ -24,7 +24,8 @@ export const x11Environment = {
   XDG_CONFIG_DIRS: `${SETUP}/config:/etc/xdg`,
   XDG_DATA_DIRS: `${SETUP}/share:/usr/local/share:/usr/share`,
 
-  // Chromium, Firefox, Qt and LibreOffice each have their own switch for accessibility.
+  // GTK 2, Chromium, Firefox, Qt and LibreOffice each have their own switch for accessibility.
+  GTK2_MODULES: 'gail:atk-bridge',
   ACCESSIBILITY_ENABLED: '1',
   GNOME_ACCESSIBILITY: '1',
   QT_LINUX_ACCESSIBILITY_ALWAYS_ON: '1',

@@ -1,0 +1,18 @@
+import { spawnSync } from 'node:child_process';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { MAX_QUOTED_LENGTH } from './limits.ts';
+import { lastWords } from './output-tail.ts';
+
+test('whatever a program prints is quoted as one short line with no control characters', () => {
+  fc.assert(
+    fc.property(fc.string({ unit: 'binary-ascii', maxLength: 2000, size: 'max' }), (output) => {
+      expect(lastWords(output)).toMatch(new RegExp(`^\\P{Cc}{1,${MAX_QUOTED_LENGTH}}$`, 'u'));
+    }),
+  );
+});
+
+test('a crash of Node is quoted by its cause', () => {
+  const { stderr } = spawnSync(process.execPath, ['-e', 'throw new TypeError("no screen")'], { encoding: 'utf8' });
+  expect(lastWords(stderr)).toBe('TypeError: no screen');
+});
