@@ -6,6 +6,7 @@ import type { XConnection } from './connection.ts';
 import { Listeners } from './screen-listeners.ts';
 
 const GENERIC_EVENT = 35;
+const POINTER_MOTION_MASK = 0x40;
 const ORIGIN = { x: 0, y: 0 };
 const NO_CURSOR: Cursor = { width: 0, height: 0, position: ORIGIN, hotspot: ORIGIN, pixels: Buffer.alloc(0) };
 
@@ -32,7 +33,8 @@ export async function readCursor(x: XConnection): Promise<Cursor> {
   };
 }
 
-export async function watchCursor(x: XConnection): Promise<Listeners<void>> {
+/** `rootEvents` is the mask that this connection keeps on the root window for other purposes. */
+export async function watchCursor(x: XConnection, rootEvents: number): Promise<Listeners<void>> {
   const [fixes, input] = await Promise.all([x.extension('fixes'), x.extension('xinput')]);
   const devices = await x.request<{ deviceId: number; use: number }[]>((done) =>
     input.XIQueryDevice(input.AllDevices, done),
@@ -50,6 +52,8 @@ export async function watchCursor(x: XConnection): Promise<Listeners<void>> {
       return;
     }
     fixes.SelectCursorInput(x.root, on ? fixes.CursorNotifyMask.DisplayCursor : 0);
+    // Until some device has moved, a warp belongs to none, and shows only as core motion.
+    x.client.ChangeWindowAttributes(x.root, { eventMask: rootEvents | (on ? POINTER_MOTION_MASK : 0) });
     // One request each, so that a device which was unplugged since does not spoil the others.
     for (const { deviceId, mask } of [raw, ...warps]) {
       input.XISelectEvents(x.root, [{ deviceId, mask: on ? mask : 0 }]);
@@ -57,7 +61,7 @@ export async function watchCursor(x: XConnection): Promise<Listeners<void>> {
   });
 
   x.client.on('event', (event: XEvent) => {
-    if (event.type === GENERIC_EVENT || event.name === 'CursorNotify') {
+    if (event.type === GENERIC_EVENT || event.name === 'CursorNotify' || event.name === 'MotionNotify') {
       listeners.tell();
     }
   });

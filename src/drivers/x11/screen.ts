@@ -10,13 +10,14 @@ import type { Listeners } from './screen-listeners.ts';
 import { openPixelSource, type PixelSource } from './screen-pixels.ts';
 
 const LEAST_SIGNIFICANT_FIRST = 0;
+const ROOT_EVENTS = eventMask.StructureNotify;
 const EMPTY: Patch = { x: 0, y: 0, width: 0, height: 0, pixels: Buffer.alloc(0) };
 
 export async function openScreen(display: string): Promise<Screen> {
   const x = await openConnection(display);
   try {
     checkPixelLayout(x);
-    const [damage, cursor] = await Promise.all([watchDamage(x), watchCursor(x)]);
+    const [damage, cursor] = await Promise.all([watchDamage(x), watchCursor(x, ROOT_EVENTS)]);
 
     const screen = new X11Screen(x, damage, cursor);
     await screen.followSize();
@@ -69,7 +70,7 @@ class X11Screen implements Screen {
         this.#resize({ width, height });
       }
     });
-    client.ChangeWindowAttributes(root, { eventMask: eventMask.StructureNotify });
+    client.ChangeWindowAttributes(root, { eventMask: ROOT_EVENTS });
     this.#resize(await this.#x.request<Size>((done) => client.GetGeometry(root, done)));
   }
 
