@@ -27,12 +27,10 @@ export const MAX_PROPERTY_WORDS = 4096;
 
 // Elements
 
-/** An application that answers nothing for this long is hung; one that is merely busy keeps answering. */
+/** An application that takes longer than this over the simplest question is not responding. */
 export const APPLICATION_SILENCE_MS = 1000;
 /** One answer that describes a whole large page takes seconds to make. */
 export const BULK_SILENCE_MS = 5000;
-/** The accessibility bus and its registry may have to be started by our first call. */
-export const BUS_START_MS = 5000;
 /** More children than this are never walked: a spreadsheet claims two thousand million. */
 export const MAX_WALKED_CHILDREN = 1000;
 /** Bounds the time and memory that one window can cost. */

@@ -9,10 +9,10 @@ export const OUTPUT_DRAIN_MS = 50;
 
 /** Long enough for an office suite to start. */
 export const OPEN_WAIT_MS = 10_000;
-/** A launcher that has exited has passed its work to a program that already runs, whose window comes soon or never. */
-export const HANDED_ON_WAIT_MS = 3000;
-/** A window's elements may follow it by this much. */
-export const TREE_WAIT_MS = 2000;
+/** An application that is starting or busy is given this long to describe a window that is wanted. */
+export const TREE_WAIT_MS = 4000;
+/** An application that describes itself at all says so within this time of showing a window. */
+export const REGISTRATION_WAIT_MS = 500;
 /** A window manager or toolkit that has not moved the focus by then has refused to. */
 export const FOCUS_WAIT_MS = 2000;
 /** What a notch or three of a real wheel does. */

@@ -19,6 +19,7 @@ declare module 'x11' {
     min_keycode: number;
     max_keycode: number;
     isLocalSocket: boolean;
+    resource_mask: number;
   }
 
   /** Which fields an event has depends on its name. */

@@ -1,0 +1,111 @@
+/** What one object is and says: its role, name, value and states. */
+import type { Element } from '../elements.ts';
+import { methods } from './methods.ts';
+import { type Node, type Nodes, offers } from './nodes.ts';
+import { ariaRole, Role } from './roles.ts';
+import { is, statesOf } from './states.ts';
+
+export type Content = Pick<Element, 'role' | 'name' | 'value' | 'states' | 'inline'>;
+
+/** Stands in a text for a child object. */
+export const EMBEDDED = '\ufffc';
+const LABELLED_BY = 2;
+
+const FIELDS = ['textbox', 'spinbutton', 'terminal'];
+const GAUGES = ['slider', 'spinbutton', 'progressbar', 'meter'];
+const LABELLED = [
+  ...FIELDS,
+  ...GAUGES,
+  'button',
+  'checkbox',
+  'combobox',
+  'menuitem',
+  'menuitemcheckbox',
+  'menuitemradio',
+  'radio',
+  'switch',
+];
+
+/** Where a widget has no name, older GTK 4 gives that of its class. */
+const GTK4_NON_NAME = /^(?:(?:Gtk|Adw)[A-Z]\w*|Tab|Tab list)$/;
+
+function isPassword({ role, name }: Node): boolean {
+  return role === Role.passwordText || name === 'GtkPasswordEntry';
+}
+
+function roleOf(node: Node, parent: Node): string {
+  const role = ariaRole(node.role);
+  // In GTK 3 and Qt one object is both the item that opens a menu and that menu.
+  if (node.role === Role.menu && (parent.role === Role.menu || parent.role === Role.menuBar) && node.name) {
+    return 'menuitem';
+  }
+  const isRichField = (role === 'generic' || role === 'paragraph') && is(node, 'editable') && is(node, 'focusable');
+  return isRichField && offers(node, 'Text') ? 'textbox' : role;
+}
+
+/** What is known without asking any more. */
+export function outlineOf(nodes: Nodes, node: Node, parent: Node): Content {
+  const role = roleOf(node, parent);
+  const states = statesOf(node);
+  if (isPassword(node)) {
+    states.push('password');
+  }
+  if (role === 'textbox' && !is(node, 'editable')) {
+    states.push('readonly');
+  }
+
+  const name = nodes.toolkit === 'gtk4' && GTK4_NON_NAME.test(node.name) ? '' : node.name;
+  return { role, name, states, inline: node.role === Role.static };
+}
+
+export async function readContent(nodes: Nodes, node: Node, parent: Node): Promise<Content> {
+  const outline = outlineOf(nodes, node, parent);
+  const [name, value] = await Promise.all([
+    outline.name || findName(nodes, node, outline.role),
+    isPassword(node) ? undefined : readValue(nodes, node, outline.role),
+  ]);
+  return { ...outline, name, value };
+}
+
+async function findName(nodes: Nodes, node: Node, role: string): Promise<string> {
+  // Chromium has already worked names out, and gives all its text as children.
+  if (nodes.toolkit === 'chromium') {
+    return LABELLED.includes(role) ? (node.description ?? '') : '';
+  }
+  if (!LABELLED.includes(role)) {
+    return offers(node, 'Text') ? (await nodes.text(node)).replaceAll(EMBEDDED, ' ') : '';
+  }
+
+  const relations = (await nodes.ask(node.address, methods.relations)) ?? [];
+  const [label] = relations.find(([type]) => type === LABELLED_BY)?.[1] ?? [];
+  const name = label && (await nodes.at(label))?.name;
+  if (name && !GTK4_NON_NAME.test(name)) {
+    return name;
+  }
+  return node.description ?? (await nodes.ask(node.address, methods.description)) ?? '';
+}
+
+async function readValue(nodes: Nodes, node: Node, role: string): Promise<string | undefined> {
+  if ((FIELDS.includes(role) || (role === 'combobox' && is(node, 'editable'))) && offers(node, 'Text')) {
+    return nodes.text(node);
+  }
+  if (GAUGES.includes(role) && offers(node, 'Value')) {
+    const value = await nodes.ask(node.address, methods.currentValue);
+    // Single precision would otherwise show 0.1 as 0.10000000149.
+    return value === undefined || Number.isInteger(value) ? value?.toString() : String(Number(value.toPrecision(7)));
+  }
+  return role === 'combobox' ? readChoice(nodes, node) : undefined;
+}
+
+async function readChoice(nodes: Nodes, combobox: Node): Promise<string | undefined> {
+  if (nodes.toolkit === 'gtk3') {
+    return combobox.name || undefined;
+  }
+
+  const childrenOf = async (node: Node): Promise<Node[]> => {
+    const children = await nodes.children(node);
+    return children === 'too_large' ? [] : children;
+  };
+  const options = await Promise.all((await childrenOf(combobox)).map(childrenOf));
+  return options.flat().find((option) => is(option, 'selected'))?.name;
+}

@@ -1,0 +1,72 @@
+/** Where on the screen an object's extents lie, and how much of it is in view. */
+import { intersect, type Point, type Rectangle } from '../../protocol/geometry.ts';
+import type { Popup, Window } from '../windows.ts';
+import type { Toolkit } from './application.ts';
+import type { Node } from './nodes.ts';
+import { ariaRole, Role } from './roles.ts';
+
+/** How far a shadow or a border may set a popup's edge apart from that of its contents. */
+const POPUP_MARGIN = 32;
+
+const SCROLLERS: number[] = [Role.scrollPane, Role.viewport];
+const SCROLLING_ROLES = ['document', 'table', 'tree', 'treegrid'];
+
+/** What an object passes down to its children. */
+export interface Placement {
+  origin: Point;
+  /** Screen pixels for each of the toolkit's own. */
+  scale: number;
+  /** What of the screen they can be seen in. */
+  clip: Rectangle | undefined;
+  /** Whether a child that does not show may be scrolled into view, as opposed to being hidden. */
+  scrolls: boolean;
+  floating: boolean;
+}
+
+export function placeWindow(toolkit: Toolkit, extents: Rectangle | undefined, { content }: Window): Placement {
+  const scale = extents ? Math.max(1, Math.round(content.width / extents.width)) : 1;
+  const origin = toolkit === 'gtk4' && extents ? centredOrigin(extents, scale, content) : { x: 0, y: 0 };
+  return { origin, scale, clip: content, scrolls: false, floating: false };
+}
+
+/** The origin that puts these extents in the middle of a surface, whose borders are alike on all sides. */
+export function centredOrigin(extents: Rectangle, scale: number, surface: Rectangle): Point {
+  return {
+    x: Math.round(surface.x + (surface.width - extents.width * scale) / 2 - extents.x * scale),
+    y: Math.round(surface.y + (surface.height - extents.height * scale) / 2 - extents.y * scale),
+  };
+}
+
+export function onScreen({ x, y, width, height }: Rectangle, { origin, scale }: Placement): Rectangle {
+  return { x: origin.x + x * scale, y: origin.y + y * scale, width: width * scale, height: height * scale };
+}
+
+/** The largest distance between an edge of one rectangle and the same edge of the other. */
+export function edgeDistance(first: Rectangle, second: Rectangle): number {
+  const left = first.x - second.x;
+  const top = first.y - second.y;
+  const distances = [left, top, left + first.width - second.width, top + first.height - second.height];
+  return Math.max(...distances.map(Math.abs));
+}
+
+export function popupAt(box: Rectangle, popups: Popup[]): Popup | undefined {
+  return popups.find((popup) => edgeDistance(box, popup.box) <= POPUP_MARGIN);
+}
+
+export function isMenu({ role }: Node): boolean {
+  return role === Role.menu || role === Role.popupMenu;
+}
+
+/** The placement of an object itself, which differs from its parent's if it has left the window for a popup. */
+export function placeSelf(box: Rectangle | undefined, parent: Node, inherited: Placement, popups: Popup[]): Placement {
+  const holding = (popup: Popup): boolean => box !== undefined && intersect(box, popup.box) !== undefined;
+  const popup = isMenu(parent) ? popups.find(holding) : box && popupAt(box, popups);
+  return popup ? { ...inherited, clip: popup.box, floating: true } : inherited;
+}
+
+export function placeChildren(node: Node, visible: Rectangle | undefined, own: Placement): Placement {
+  if (SCROLLERS.includes(node.role) || SCROLLING_ROLES.includes(ariaRole(node.role))) {
+    return { ...own, clip: visible, scrolls: true };
+  }
+  return isMenu(node) || node.role === Role.pageTab ? { ...own, scrolls: false } : own;
+}

@@ -1,0 +1,105 @@
+/** Reads the windows of one application. */
+import type { Reach, Reading } from '../elements.ts';
+import type { Window } from '../windows.ts';
+import type { Application } from './application.ts';
+import { isDisconnection, isSilence } from './bus.ts';
+import { type Frame, pairFrames } from './frames.ts';
+import { Nodes } from './nodes.ts';
+import { onScreen, placeWindow, popupAt } from './placement.ts';
+import { is } from './states.ts';
+import { Walk } from './walk.ts';
+
+export interface Request {
+  /** The windows that are, or may be, this application's. */
+  windows: Window[];
+  /** Whether they are known to be. */
+  areOwn: boolean;
+  wanted: Window[];
+  reach: Reach;
+}
+
+export async function readApplication(
+  application: Application,
+  request: Request,
+  signal: AbortSignal,
+): Promise<[Window, Reading][]> {
+  // One failed call ends the reading, and its other calls with it.
+  const reading = new AbortController();
+  const stop = (): void => reading.abort();
+  signal.addEventListener('abort', stop);
+
+  try {
+    return (await readWindows(application, request, reading.signal)) ?? allHung(request);
+  } catch (error) {
+    if (isSilence(error)) {
+      return allHung(request);
+    }
+    if (isDisconnection(error)) {
+      return [];
+    }
+    throw error;
+  } finally {
+    signal.removeEventListener('abort', stop);
+    stop();
+  }
+}
+
+function allHung({ windows, areOwn }: Request): [Window, Reading][] {
+  return areOwn ? windows.map((window) => [window, { elements: [], gap: 'hung' }]) : [];
+}
+
+async function readWindows(
+  application: Application,
+  request: Request,
+  signal: AbortSignal,
+): Promise<[Window, Reading][] | undefined> {
+  const addresses = await application.topLevels();
+  if (addresses === 'hung') {
+    return undefined;
+  }
+
+  const nodes = new Nodes(application, signal);
+  if (request.areOwn) {
+    await nodes.loadCache();
+  }
+
+  const tops = await Promise.all(addresses.map((address) => nodes.at(address)));
+  const visible = tops.filter((node) => node !== undefined).filter((node) => is(node, 'visible'));
+  const frames = await Promise.all(visible.map(async (node) => ({ node, extents: await nodes.extents(node) })));
+  const pairs = pairFrames(nodes.toolkit, frames, request.windows, !request.areOwn);
+  const loose = frames.filter((frame) => ![...pairs.values()].includes(frame));
+
+  const wanted = request.windows.filter(
+    (window) => request.wanted.includes(window) && (request.areOwn || pairs.has(window)),
+  );
+  return Promise.all(
+    wanted.map(async (window) => [window, await readWindow(nodes, window, pairs.get(window), loose, request.reach)]),
+  );
+}
+
+async function readWindow(
+  nodes: Nodes,
+  window: Window,
+  frame: Frame | undefined,
+  loose: Frame[],
+  reach: Reach,
+): Promise<Reading> {
+  if (!frame) {
+    return { elements: [], gap: 'starting' };
+  }
+
+  const walk = new Walk(nodes, window, reach);
+  const placement = placeWindow(nodes.toolkit, frame.extents, window);
+  const own = await walk.childrenOf(frame.node, placement);
+
+  // Chromium keeps frames that claim to show, so only one with a popup on the screen counts.
+  const floating = await Promise.all(
+    loose.map(({ node, extents }) => {
+      const popup = extents && popupAt(onScreen(extents, placement), window.popups);
+      return popup ? walk.childrenOf(node, { ...placement, clip: popup.box, floating: true }) : [];
+    }),
+  );
+
+  // Popups come first: they are on top, and a look that is cut short must still show them.
+  return { elements: [...floating.flat(), ...own], gap: walk.gap };
+}

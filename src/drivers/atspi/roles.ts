@@ -1,0 +1,78 @@
+/** AT-SPI's role numbers (AtspiRole), and their names in ARIA. */
+
+export const Role = {
+  menu: 33,
+  menuBar: 34,
+  pageTab: 37,
+  passwordText: 40,
+  popupMenu: 41,
+  scrollPane: 49,
+  viewport: 68,
+  documentWeb: 95,
+  static: 116,
+} as const;
+
+const numbersByName: Record<string, number[]> = {
+  alert: [2, 101, 102],
+  application: [78],
+  article: [109],
+  banner: [71],
+  blockquote: [105],
+  button: [43, 62, 129],
+  canvas: [6, 18],
+  cell: [56],
+  checkbox: [7],
+  columnheader: [10, 57],
+  combobox: [11],
+  contentinfo: [72],
+  dialog: [9, 16, 19, 22],
+  document: [82, 92, 93, 94, Role.documentWeb, 96],
+  form: [87],
+  group: [39, 99],
+  heading: [83],
+  img: [3, 13, 26, 27, 80, 100],
+  link: [88],
+  list: [31, 121],
+  listbox: [98],
+  listitem: [32],
+  log: [111],
+  math: [113],
+  menu: [Role.menu, Role.popupMenu],
+  menubar: [Role.menuBar],
+  menuitem: [35, 59],
+  menuitemcheckbox: [8],
+  menuitemradio: [45],
+  meter: [103, 114],
+  paragraph: [73],
+  progressbar: [42],
+  radio: [44],
+  region: [110],
+  row: [90],
+  rowheader: [47, 58],
+  scrollbar: [48],
+  separator: [50],
+  slider: [15, 51],
+  spinbutton: [52],
+  status: [54],
+  switch: [130],
+  tab: [Role.pageTab],
+  table: [55],
+  tablist: [38],
+  terminal: [60],
+  text: [1, 29, 81, Role.static, 119, 120],
+  textbox: [12, Role.passwordText, 61, 77, 79],
+  timer: [115],
+  toolbar: [63],
+  tooltip: [64],
+  tree: [65],
+  treegrid: [66],
+  treeitem: [91],
+};
+
+const names = new Map(
+  Object.entries(numbersByName).flatMap(([name, numbers]) => numbers.map((number) => [number, name] as const)),
+);
+
+export function ariaRole(role: number): string {
+  return names.get(role) ?? 'generic';
+}

@@ -1,0 +1,14 @@
+/** A driver is all that a worker knows of its platform. Each part has its interface in a file beside this one. */
+import type { Elements } from './elements.ts';
+import type { AgentInput } from './input.ts';
+import type { Screen } from './screen.ts';
+import type { Windows } from './windows.ts';
+
+export interface Driver {
+  screen: Screen;
+  input: AgentInput;
+  windows: Windows;
+  elements: Elements;
+  /** Resolves when the display has gone. */
+  closed: Promise<void>;
+}

@@ -1,0 +1,39 @@
+import type { Point, Rectangle } from '../protocol/geometry.ts';
+
+/** A menu or a list that a window has opened above everything else. */
+export interface Popup {
+  id: string;
+  box: Rectangle;
+}
+
+export interface Window {
+  /** Never given to another window while this driver lives. */
+  id: string;
+  /** Panels and the desktop's backdrop are `furniture`. */
+  kind: 'window' | 'dialog' | 'furniture';
+  title: string;
+  application: string;
+  pid: number | undefined;
+  /** What the application draws, without its shadow. */
+  content: Rectangle;
+  /** The content with the window manager's title bar and borders. */
+  box: Rectangle;
+  /** Whether it has the keyboard. */
+  active: boolean;
+  modal: boolean;
+  /** Also true of a window on another workspace. */
+  minimized: boolean;
+  popups: Popup[];
+}
+
+/** A display's windows. */
+export interface Windows {
+  /** The topmost first. */
+  list(): Promise<Window[]>;
+  /** The id of the listed window or popup that a click here would reach, if it is one of those. */
+  idAt(point: Point): Promise<string | undefined>;
+  /** Asks that a window be shown, raised and given the keyboard. Only `list` can tell whether it was. */
+  activate(window: Window): Promise<void>;
+  /** Reports that the list may have changed, until the returned function is called. */
+  onChange(listener: () => void): () => void;
+}

@@ -1,0 +1,17 @@
+/** The X11 driver: pixels by MIT-SHM, input by XTEST, windows by EWMH, and elements by AT-SPI. */
+import { eventMask } from 'x11';
+import { AtspiElements } from '../atspi/elements.ts';
+import type { Driver } from '../driver.ts';
+import { openConnection } from './connection.ts';
+import { X11Input } from './input.ts';
+import { openScreen } from './screen.ts';
+import { X11Windows } from './windows.ts';
+
+export async function openX11Driver(display: string, sessionBus: string | undefined): Promise<Driver> {
+  const x = await openConnection(display);
+  // A connection has one mask for each window. This one brings changes to the windows, and the answers to pings.
+  x.client.ChangeWindowAttributes(x.root, { eventMask: eventMask.SubstructureNotify | eventMask.PropertyChange });
+
+  const [screen, input] = await Promise.all([openScreen(display), X11Input.open(x)]);
+  return { screen, input, windows: new X11Windows(x), elements: new AtspiElements(sessionBus), closed: x.closed };
+}

@@ -1,0 +1,130 @@
+/**
+ * The desktop tool. Every action takes the same course: do it, check what was expected, let the screen settle, and
+ * observe. Delivery, verification and observation are three facts, and no failure of one changes another.
+ */
+import { actionTraits } from '../../protocol/action-traits.ts';
+import type { ActionName, ActionOf, DesktopAction, DesktopResult } from '../../protocol/desktop.ts';
+import { abortFailure, Failure, messageOf, refuseIfAborted } from '../../protocol/failure.ts';
+import { parseSelector } from '../../protocol/selector.ts';
+import { Finder } from '../elements/finder.ts';
+import { INPUT_READ_MS } from '../limits.ts';
+import type { Action, Desktop, Turn } from './action.ts';
+import { Changes } from './changes.ts';
+import { click } from './click.ts';
+import { verify } from './expectation.ts';
+import { Hands } from './hands.ts';
+import { key } from './key.ts';
+import { look } from './look.ts';
+import { move } from './move.ts';
+import { observe } from './observe.ts';
+import { open } from './open.ts';
+import { screenshot } from './screenshot.ts';
+import { scroll } from './scroll.ts';
+import { type } from './type.ts';
+import { wait } from './wait.ts';
+import { windows } from './windows.ts';
+
+const actions: { [Name in ActionName]: Action<Name> } = {
+  look,
+  screenshot,
+  windows,
+  click,
+  move,
+  scroll,
+  type,
+  key,
+  wait,
+  open,
+  handover: () =>
+    Promise.reject(new Failure('unsupported', 'A handover is for the host to carry out, not the worker.')),
+};
+
+export async function act(
+  desktop: Desktop,
+  observer: string,
+  action: DesktopAction,
+  signal: AbortSignal,
+): Promise<DesktopResult> {
+  const { driver, programs, references } = desktop;
+  const turn: Turn = {
+    ...desktop,
+    observer,
+    signal,
+    finder: new Finder(driver, references, signal),
+    hands: new Hands(driver, programs, signal),
+    changes: new Changes(driver, signal),
+    report: {},
+  };
+
+  try {
+    const failure = await carryOut(action, turn).then(() => undefined, Failure.from);
+    if (!failure || turn.hands.hasSent || turn.report.verified === false) {
+      await observeAfter(action, turn);
+    }
+    return resultOf(failure, turn);
+  } finally {
+    turn.changes.close();
+  }
+}
+
+function perform<Name extends ActionName>(name: Name, action: ActionOf<Name>, turn: Turn): Promise<void> {
+  return actions[name](action, turn);
+}
+
+async function carryOut(action: DesktopAction, turn: Turn): Promise<void> {
+  const { expect, timeout_ms: timeoutMs } = action;
+  const checkExpectation = async (): Promise<void> => {
+    if (expect !== undefined && action.action !== 'wait') {
+      await verify({ expect, timeoutMs }, 'expectation_failed', turn);
+    }
+  };
+
+  refuseIfAborted(turn.signal);
+  if (!actionTraits[action.action].mutates) {
+    // A read is meant to show the screen on which its expectation holds.
+    await checkExpectation();
+    return perform(action.action, action, turn);
+  }
+
+  // An expectation that can never be checked is refused before anything is sent.
+  if (expect !== undefined) {
+    turn.finder.refuseIfUnanswerable(parseSelector(expect));
+  }
+  turn.changes.listen();
+  await perform(action.action, action, turn);
+  await turn.driver.input.drain(INPUT_READ_MS, turn.signal);
+  await checkExpectation();
+}
+
+async function observeAfter(action: DesktopAction, turn: Turn): Promise<void> {
+  const { mutates } = actionTraits[action.action];
+  const kind = action.observe ?? (mutates || action.action === 'wait' ? 'diff' : 'none');
+  if (kind === 'none' || turn.signal.aborted) {
+    return;
+  }
+
+  try {
+    if (mutates) {
+      await turn.changes.settle();
+    }
+    await observe(kind, turn);
+  } catch (error) {
+    turn.report.observation = `(the screen could not be observed: ${messageOf(error)})`;
+    turn.report.complete = false;
+  }
+}
+
+function resultOf(failure: Failure | undefined, { signal, hands, report }: Turn): DesktopResult {
+  if (signal.aborted) {
+    // Whoever cancelled may be a person who has taken over, so nothing of the screen goes out.
+    const cancellation = abortFailure(signal, hands.hasSent);
+    const message = failure?.code === cancellation.code ? failure.message : cancellation.message;
+    return { ok: false, delivered: hands.hasSent, target: report.target, error: { code: cancellation.code, message } };
+  }
+  if (!failure) {
+    return { ok: true, delivered: true, ...report };
+  }
+
+  const refusal = failure.toRefusal();
+  return { ...refusal, delivered: hands.hasSent || refusal.delivered, ...report };
+}

@@ -1,0 +1,33 @@
+/** The one interface of every action. */
+import type { Driver } from '../../drivers/driver.ts';
+import type { Programs } from '../../drivers/programs.ts';
+import type { ActionName, ActionOf, DesktopResult } from '../../protocol/desktop.ts';
+import type { Finder } from '../elements/finder.ts';
+import type { Observers } from '../elements/observers.ts';
+import type { References } from '../elements/references.ts';
+import type { Changes } from './changes.ts';
+import type { Hands } from './hands.ts';
+
+/** What lasts as long as the worker. */
+export interface Desktop {
+  driver: Driver;
+  programs: Programs;
+  references: References;
+  observers: Observers;
+}
+
+export type Report = Omit<DesktopResult, 'ok' | 'delivered' | 'error'>;
+
+/** What belongs to one call. */
+export interface Turn extends Desktop {
+  observer: string;
+  signal: AbortSignal;
+  finder: Finder;
+  hands: Hands;
+  changes: Changes;
+  /** The result so far, which is returned also if a later step fails. */
+  report: Report;
+}
+
+/** It changes the machine only through `turn.hands`, and refuses by throwing a `Failure`. */
+export type Action<Name extends ActionName> = (action: ActionOf<Name>, turn: Turn) => Promise<void>;

@@ -1,0 +1,17 @@
+import type { ActionOf } from '../../protocol/desktop.ts';
+import { parseKeys } from '../../protocol/keys.ts';
+import { INPUT_READ_MS } from '../limits.ts';
+import type { Turn } from './action.ts';
+import { directKeyboard } from './focus.ts';
+
+export async function key(action: ActionOf<'key'>, turn: Turn): Promise<void> {
+  await directKeyboard(action, turn);
+
+  for (const [index, chord] of parseKeys(action.keys).entries()) {
+    // A chord may open the menu that the next one is meant for.
+    if (index > 0) {
+      await turn.driver.input.drain(INPUT_READ_MS, turn.signal);
+    }
+    await turn.hands.holding(chord);
+  }
+}

@@ -1,0 +1,149 @@
+/** Reduces a toolkit's tree to what is worth a line: no empty wrappers, and nothing said twice. */
+import type { Element } from '../../drivers/elements.ts';
+import type { Rectangle } from '../../protocol/geometry.ts';
+
+const FIELDS = ['textbox', 'spinbutton', 'combobox', 'slider'];
+const CONTROLS = new Set([
+  ...FIELDS,
+  ...['button', 'checkbox', 'link', 'menuitem', 'menuitemcheckbox', 'menuitemradio', 'radio', 'switch', 'tab'],
+  ...['terminal', 'treeitem'],
+]);
+/** Without a name these say nothing, and their children take their place. */
+const WRAPPERS = new Set(['generic', 'group', 'paragraph', 'text', 'img', 'region', 'form', 'toolbar', 'tablist']);
+const DECORATIONS = new Set(['separator', 'scrollbar']);
+/** These are worth a line with neither name nor children. */
+const TELLING = new Set([...CONTROLS, 'progressbar', 'meter', 'canvas', 'table', 'tree', 'treegrid', 'document']);
+/** These are called by the text in them. */
+const NAMED_BY_CONTENT = new Set([
+  ...CONTROLS,
+  'heading',
+  'listitem',
+  'cell',
+  'columnheader',
+  'rowheader',
+  'status',
+  'alert',
+]);
+
+export function isControl({ role }: Element): boolean {
+  return CONTROLS.has(role);
+}
+
+/** A name as a person would say it: without case, a mnemonic's underscore, or a closing colon or ellipsis. */
+export function looseName(name: string): string {
+  const plain = name.toLowerCase().replace(/\s+/g, ' ').trim();
+  return plain.replace(/_(?=\p{L}|\d)| ?(?::|…|\.\.\.)$/gu, '') || plain;
+}
+
+export function compact(elements: Element[]): Element[] {
+  return withoutLabels(joinRuns(elements).flatMap(compactOne));
+}
+
+function compactOne(source: Element): Element[] {
+  if (DECORATIONS.has(source.role)) {
+    return [];
+  }
+
+  const element = withOwnText({
+    ...source,
+    name: source.name.trim(),
+    inline: false,
+    children: compact(source.children),
+  });
+  const { role, name, children } = element;
+  if (name) {
+    return [element];
+  }
+  if (WRAPPERS.has(role)) {
+    return children;
+  }
+  return children.length > 0 || TELLING.has(role) ? [element] : [];
+}
+
+/** Folds into an element the children that only spell its name. */
+function withOwnText(element: Element): Element {
+  const { role, name, children } = element;
+  const isPlain = (child: Element): boolean =>
+    child.children.length === 0 &&
+    (child.role === 'text' || child.role === 'img' || (child.role === 'cell' && role === 'cell'));
+  const plain = children.filter(isPlain);
+  const spelled = plain.map((child) => child.name).join(' ');
+
+  if (name) {
+    const repeats = (child: Element): boolean =>
+      isPlain(child) && [child.name, spelled].some((text) => looseName(text) === looseName(name));
+    const shown = children.find((child) => repeats(child) && child.name === name.replace('_', ''));
+    return { ...element, name: shown?.name ?? name, children: children.filter((child) => !repeats(child)) };
+  }
+
+  const [only, ...others] = children;
+  if (!only || others.length > 0) {
+    return element;
+  }
+  if (NAMED_BY_CONTENT.has(role) && isPlain(only)) {
+    return { ...element, name: only.name, children: [] };
+  }
+  // GTK 4 wraps some buttons in another.
+  return role === 'button' && only.role === 'button' ? only : element;
+}
+
+/** Text that is styled in parts arrives in parts. */
+function joinRuns(elements: Element[]): Element[] {
+  const joined: Element[] = [];
+  for (const element of elements.flatMap(unwrapInline)) {
+    const last = joined.at(-1);
+    if (last && isRun(last) && isRun(element) && !last.box === !element.box) {
+      joined[joined.length - 1] = { ...last, name: last.name + element.name, box: around(last.box, element.box) };
+    } else {
+      joined.push(element);
+    }
+  }
+  return joined;
+}
+
+function unwrapInline(element: Element): Element[] {
+  return element.inline && !element.name ? element.children.flatMap(unwrapInline) : [element];
+}
+
+function isRun({ inline, children }: Element): boolean {
+  return inline === true && children.length === 0;
+}
+
+function around(first: Rectangle | undefined, second: Rectangle | undefined): Rectangle | undefined {
+  if (!first || !second) {
+    return undefined;
+  }
+  const x = Math.min(first.x, second.x);
+  const y = Math.min(first.y, second.y);
+  const right = Math.max(first.x + first.width, second.x + second.width);
+  const bottom = Math.max(first.y + first.height, second.y + second.height);
+  return { x, y, width: right - x, height: bottom - y };
+}
+
+/** Drops the text that labels the control after it, and names an unnamed field by the text to its left. */
+function withoutLabels(elements: Element[]): Element[] {
+  const kept: Element[] = [];
+  for (const element of elements) {
+    const label = kept.at(-1);
+    const name = element.name || (label && isLeftOfField(label, element) ? label.name : '');
+    if (
+      label?.role === 'text' &&
+      label.children.length === 0 &&
+      isControl(element) &&
+      looseName(label.name) === looseName(name)
+    ) {
+      kept[kept.length - 1] = { ...element, name };
+    } else {
+      kept.push(element);
+    }
+  }
+  return kept;
+}
+
+function isLeftOfField({ box: left }: Element, { role, box }: Element): boolean {
+  if (!left || !box || !FIELDS.includes(role)) {
+    return false;
+  }
+  const middle = left.y + left.height / 2;
+  return left.x < box.x && middle > box.y && middle < box.y + box.height;
+}

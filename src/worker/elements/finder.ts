@@ -1,0 +1,175 @@
+/** Finds the window and the element that an action names, on the screen as it is now. */
+import type { Driver } from '../../drivers/driver.ts';
+import type { Reach } from '../../drivers/elements.ts';
+import type { Window } from '../../drivers/windows.ts';
+import { type ErrorCode, Failure } from '../../protocol/failure.ts';
+import { MAX_CANDIDATES } from '../../protocol/limits.ts';
+import { parseTarget, referenceIn, type Selector } from '../../protocol/selector.ts';
+import { describe, quote } from './line.ts';
+import { fits, preferred, widened } from './match.ts';
+import { gapNotes } from './notes.ts';
+import type { References } from './references.ts';
+import { flatten, type Located, listWindows, readViews, type View, windowElement } from './scene.ts';
+
+export interface Search {
+  views: View[];
+  /** Those in view come first, so that `nth` counts as a look lists them. */
+  matches: Located[];
+}
+
+export class Finder {
+  readonly #driver: Driver;
+  readonly #references: References;
+  readonly #signal: AbortSignal;
+
+  constructor(driver: Driver, references: References, signal: AbortSignal) {
+    this.#driver = driver;
+    this.#references = references;
+    this.#signal = signal;
+  }
+
+  windows(): Promise<Window[]> {
+    return listWindows(this.#driver, this.#signal);
+  }
+
+  async views(reach: Reach, isWanted: (window: Window) => boolean = () => true): Promise<View[]> {
+    const windows = await this.windows();
+    return readViews(this.#driver, windows, windows.filter(isWanted), reach, this.#signal);
+  }
+
+  /** Tests a window against a reference, a part of a title, or "active". */
+  windowTest(name: string): (window: Window) => boolean {
+    const reference = referenceIn(name);
+    if (reference) {
+      const { windowId } = this.#references.referent(reference);
+      return ({ id }) => id === windowId;
+    }
+    if (name === 'active') {
+      return ({ active }) => active;
+    }
+    return (window) =>
+      window.kind !== 'furniture' && windowElement(window).name.toLowerCase().includes(name.toLowerCase());
+  }
+
+  async window(name: string): Promise<Window> {
+    const windows = await this.windows();
+    const matching = windows.filter(this.windowTest(name));
+    const exact = matching.filter(({ title }) => title === name);
+    const [found, ...others] = exact.length > 0 ? exact : matching;
+    if (found && others.length === 0) {
+      return found;
+    }
+
+    const reference = referenceIn(name);
+    if (reference) {
+      throw this.#references.staleFailure(reference);
+    }
+
+    const listed = (found ? [found, ...others] : windows).filter(({ kind }) => kind !== 'furniture');
+    const candidates = listed.map((window) => ({ window, element: windowElement(window) }));
+    if (found) {
+      throw await this.failure(
+        'ambiguous',
+        `${listed.length} windows match ${quote(name)}. Give a reference.`,
+        candidates,
+      );
+    }
+    const problem = name === 'active' ? 'No window is active' : `No window's title holds ${quote(name)}`;
+    throw await this.failure('not_found', `${problem}. Name one that is open, or use open.`, candidates);
+  }
+
+  refuseIfUnanswerable(selector: Selector): void {
+    if (selector.cell) {
+      throw new Failure('unsupported', 'cell= is not supported yet. Name the cell by its reference or its text.');
+    }
+    if (selector.reference) {
+      this.#references.referent(selector.reference);
+    }
+  }
+
+  async search(selector: Selector, reach: Reach, isInScope?: (window: Window) => boolean): Promise<Search> {
+    this.refuseIfUnanswerable(selector);
+    const referent = selector.reference ? this.#references.referent(selector.reference) : undefined;
+    const isWanted = (window: Window): boolean =>
+      (!referent || window.id === referent.windowId) && (isInScope?.(window) ?? true);
+    const views = await this.views(reach, isWanted);
+
+    const matches = matchesIn(views, selector).filter(({ element }) => !referent || element.id === referent.elementId);
+    return { views, matches: selector.nth ? matches.slice(selector.nth - 1, selector.nth) : matches };
+  }
+
+  /** The one element that is meant. One in view wins over any that are not. */
+  async target(source: string, windowName: string | undefined): Promise<Located> {
+    const selector = parseTarget(source);
+    const scope = windowName === undefined ? undefined : await this.window(windowName);
+    const isInScope = scope && ((window: Window) => window.id === scope.id);
+
+    const inView = (await this.search(selector, 'view', isInScope)).matches.filter(({ element }) => element.box);
+    const { views, matches } = inView.length
+      ? { views: [], matches: inView }
+      : await this.search(selector, 'all', isInScope);
+    const [found, ...others] = preferred(matches, selector);
+
+    if (!found) {
+      throw await this.#missing(source, selector, views, scope);
+    }
+    if (others.length > 0) {
+      const message = `${others.length + 1} elements match ${quote(source)}. Give a reference, or add role=, nth= or window.`;
+      throw await this.failure('ambiguous', message, [found, ...others]);
+    }
+    return found;
+  }
+
+  /** The same element as it is now, if it is still there. */
+  async again({ window, element }: Located, reach: Reach = 'view'): Promise<Located | undefined> {
+    const [view] = await this.views(reach, ({ id }) => id === window.id);
+    const found = view && flatten(view.element).find(({ id }) => id === element.id);
+    return view && found && { window: view.window, element: found };
+  }
+
+  /** What comes close to a selector that matched nothing. */
+  nearMatches(selector: Selector, views: View[]): Located[] {
+    const wider = widened(selector);
+    return wider.filters.length > 0 ? matchesIn(views, wider) : [];
+  }
+
+  async failure(code: ErrorCode, message: string, candidates: Located[]): Promise<Failure> {
+    const lines: string[] = [];
+    for (const { window, element } of candidates.slice(0, MAX_CANDIDATES)) {
+      const place = element.id === window.id ? '' : ` in ${describe(windowElement(window))}`;
+      lines.push(`[${await this.#references.assign({ window, element }, this.#signal)}] ${describe(element)}${place}`);
+    }
+    return new Failure(code, message, { candidates: lines.length > 0 ? lines : undefined });
+  }
+
+  async #missing(source: string, selector: Selector, views: View[], scope: Window | undefined): Promise<Failure> {
+    const { reference, filters, states } = selector;
+    const isHung = views.some(({ gap }) => gap === 'hung');
+    const isElsewhere = reference && scope && this.#references.referent(reference).windowId !== scope.id;
+    if (reference && !isHung && !isElsewhere && filters.length + states.length === 0) {
+      return this.#references.staleFailure(reference);
+    }
+
+    const place = scope ? ` in ${describe(windowElement(scope))}` : '';
+    const message = `Nothing matches ${quote(source)}${place}. Look, and use a reference.${unreadIn(views)}`;
+    return this.failure(
+      reference && isHung ? 'not_actionable' : 'not_found',
+      message,
+      this.nearMatches(selector, views),
+    );
+  }
+}
+
+function matchesIn(views: View[], selector: Selector): Located[] {
+  const matches = views.flatMap(({ window, element: root }) =>
+    flatten(root)
+      .filter((element) => fits(element, selector))
+      .map((element) => ({ window, element })),
+  );
+  return matches.sort((first, second) => Number(!first.element.box) - Number(!second.element.box));
+}
+
+/** A sentence for each window that could not be searched in full. */
+export function unreadIn(views: View[]): string {
+  return views.map(({ element, gap }) => (gap ? ` In ${describe(element)}, ${gapNotes[gap]}.` : '')).join('');
+}

@@ -1,0 +1,46 @@
+/** An element as one line of text. What a screen says is always inside quotes that it cannot close. */
+import type { Element } from '../../drivers/elements.ts';
+import { shownStates } from '../../protocol/selector.ts';
+import { MAX_DESCRIBED_LENGTH, MAX_SHOWN_NAME_LENGTH, MAX_SHOWN_TEXT_LENGTH } from '../limits.ts';
+
+/** What JSON leaves as it is, though it breaks a line or reorders one. */
+const UNSAFE = /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
+
+export function quote(text: string): string {
+  return JSON.stringify(text).replace(UNSAFE, (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/** Such as: button "Save". It never holds a value, since captions and messages are kept. */
+export function describe({ role, name }: Element): string {
+  const shown = name.length > MAX_DESCRIBED_LENGTH ? `${name.slice(0, MAX_DESCRIBED_LENGTH)}…` : name;
+  return shown ? `${role} ${quote(shown)}` : role;
+}
+
+export interface Line {
+  text: string;
+  isCut: boolean;
+}
+
+/** `room` raises the length at which its name and value are cut. */
+export function lineOf({ role, name, value = '', states }: Element, room = 0): Line {
+  // A terminal pads its screen with blanks, and what matters is at the end.
+  const isTerminal = role === 'terminal';
+  const shownName = cut(name, Math.max(room, MAX_SHOWN_NAME_LENGTH), false);
+  const shownValue = cut(isTerminal ? value.trimEnd() : value, Math.max(room, MAX_SHOWN_TEXT_LENGTH), isTerminal);
+
+  const words = [
+    role,
+    name && shownName.text,
+    value && `value=${shownValue.text}`,
+    ...shownStates.filter((state) => states.includes(state)),
+  ];
+  return { text: words.filter(Boolean).join(' '), isCut: shownName.isCut || shownValue.isCut };
+}
+
+function cut(text: string, limit: number, keepsEnd: boolean): Line {
+  if (text.length <= limit) {
+    return { text: quote(text), isCut: false };
+  }
+  const shown = quote(keepsEnd ? text.slice(-limit) : text.slice(0, limit));
+  return { text: `${shown} (the ${keepsEnd ? 'last' : 'first'} ${limit} of ${text.length} characters)`, isCut: true };
+}

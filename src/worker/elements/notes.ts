@@ -1,0 +1,22 @@
+/** What an observation says in its own voice, about what it left out and how to get it. */
+import type { Gap } from '../../drivers/elements.ts';
+
+export const gapNotes: Record<Gap, string> = {
+  no_service: 'there is no element tree, as this desktop has no accessibility service; use screenshot',
+  no_tree: 'there is no element tree, as the application offers none; use screenshot',
+  starting: 'there is no element tree yet; look again, or use screenshot',
+  hung: 'the application is not responding, so its elements were not read; wait, or use screenshot',
+  too_large: 'a list or table has too many items to read; use screenshot',
+};
+
+export const notes = {
+  noWindows: 'no window is open; use open to start a program, or screenshot to see the desktop',
+  minimized: 'its elements are left out; look at this window to list them',
+  outOfView: 'more is out of view; scroll, or look at its container as target',
+  busy: 'it is still loading; look again',
+  cutText: 'long text is cut; look at its element as target',
+  unchanged: 'no change',
+  onlyPixelsChanged: 'no element changed, though the screen was drawn on; screenshot shows it',
+  overflow: (count: number): string => `${count} more elements are left out; look at one window or target`,
+  moreRemoved: (count: number): string => `${count} more elements are gone or out of view`,
+};

@@ -1,0 +1,30 @@
+/** The tunnel on which a worker calls its host. */
+import { EventEmitter, once } from 'node:events';
+import type { Duplex } from 'node:stream';
+import { Failure, messageOf } from '../protocol/failure.ts';
+import { type ReferenceBlock, workerUplinkContract } from '../protocol/worker-contract.ts';
+import { Caller } from '../tunnel/caller.ts';
+import { REFERENCE_WAIT_MS } from './limits.ts';
+
+export class Uplink {
+  readonly #events = new EventEmitter();
+  #caller: Caller<typeof workerUplinkContract> | undefined;
+
+  accept(stream: Duplex): void {
+    this.#caller?.close();
+    this.#caller = new Caller(stream, workerUplinkContract, { peer: 'the host' });
+    this.#events.emit('open', this.#caller);
+  }
+
+  async reserveReferences(): Promise<ReferenceBlock> {
+    const signal = AbortSignal.timeout(REFERENCE_WAIT_MS);
+    try {
+      while (!this.#caller) {
+        await once(this.#events, 'open', { signal });
+      }
+      return await this.#caller.call('reserveReferences', {}, signal);
+    } catch (cause) {
+      throw new Failure('unavailable', `No references could be reserved (${messageOf(cause)}). Try again.`, { cause });
+    }
+  }
+}
