@@ -40,6 +40,10 @@ export class HubClient {
     return this.#connection.json('GET', 'machines', z.array(machineSchema));
   }
 
+  machine(machine: string): Promise<Machine> {
+    return this.#connection.json('GET', machinePath(machine), machineSchema);
+  }
+
   act(machine: string, action: DesktopAction & ToolFields, signal?: AbortSignal): Promise<DesktopResult> {
     return this.#connection.json('POST', machinePath(machine, '/actions'), desktopResultSchema, action, signal);
   }

@@ -13,7 +13,11 @@ export const controlRequestSchema = z.discriminatedUnion('action', [
     force: z.boolean().optional().describe('Take control from another person instead of asking for it'),
   }),
   z.strictObject({ action: z.literal('heartbeat'), viewer }),
-  z.strictObject({ action: z.literal('give_back'), note }),
+  z.strictObject({
+    action: z.literal('give_back'),
+    note,
+    viewer: viewer.optional().describe('Only if this viewer holds it'),
+  }),
   z.strictObject({ action: z.literal('decline'), handover: idSchema('han'), note }),
 ]);
 export type ControlRequest = z.infer<typeof controlRequestSchema>;

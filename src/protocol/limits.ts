@@ -75,6 +75,8 @@ export const DEFAULT_EXEC_TIMEOUT_MS = 45 * SECOND;
 export const MAX_EXEC_TIMEOUT_MS = 60 * MINUTE;
 /** For each of stdout and stderr; together they stay under the 25,000 tokens at which one client cuts a result. */
 export const MAX_OUTPUT_BYTES = 32 * KIB;
+/** A command sent during a takeover is refused; this is the time for that refusal to arrive before it counts as held back. */
+export const MIN_HELD_BACK_WAIT_MS = SECOND;
 
 // Control
 
@@ -94,6 +96,8 @@ export const MAX_QUEUED_ACTIONS = 64;
 export const MAX_VIEWERS = 32;
 /** The console's caption shows the last few actions; a reload gets them again. */
 export const KEPT_CAPTIONS = 50;
+/** A caption is one line under the screen. */
+export const MAX_CAPTION_LENGTH = 160;
 
 // Machines
 
@@ -140,3 +144,7 @@ export const MAX_EVENT_BACKLOG_BYTES = MIB;
 export const IDLE_HUB_EXIT_MS = 2 * SECOND;
 /** Keeps a long call alive in MCP clients that reset their timeout on progress. */
 export const MCP_PROGRESS_MS = 10 * SECOND;
+/** Of two clients that start a hub at once, the loser asks again after this. */
+export const HUB_JOIN_RETRY_MS = 250;
+/** Where `up` listens unless told otherwise. */
+export const DEFAULT_PORT = 7420;

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { Failure } from './failure.ts';
+import { Failure, messageOf } from './failure.ts';
 
 /** Checks a caller's input, and refuses it with the names of the fields that are wrong. */
 export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
@@ -19,4 +19,15 @@ function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {
     return `${issue.keys.join(', ')}: no such field here; leave it out or correct its name`;
   }
   return issue.input === undefined ? 'is required' : undefined;
+}
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new Failure(
+      'invalid_input',
+      `The input is not JSON (${messageOf(error)}). Send one object, such as {"action":"look"}.`,
+    );
+  }
 }

@@ -1,0 +1,133 @@
+/** The host's line to one desktop's worker. A worker that dies or hangs is replaced, and the desktop lives on. */
+import { abortFailure, Failure, messageOf } from '../../protocol/failure.ts';
+import { ACTION_SETTLE_MS, MAX_WORKER_DEATHS, WORKER_DEATH_WINDOW_MS, WORKER_START_MS } from '../../protocol/limits.ts';
+import { type ReferenceBlock, workerContract, workerUplinkContract } from '../../protocol/worker-contract.ts';
+import type { RunningMachine } from '../../providers/provider.ts';
+import { Caller } from '../../tunnel/caller.ts';
+import { serve } from '../../tunnel/serve.ts';
+import { SerialQueue } from '../serial-queue.ts';
+
+export type Worker = Caller<typeof workerContract>;
+
+export interface WorkerLinkEvents {
+  reserveReferences(): Promise<ReferenceBlock>;
+  onReplaced(): void;
+  /** No worker can be had any more. */
+  onBroken(problem: string): void;
+}
+
+export class WorkerLink {
+  readonly #desktop: RunningMachine;
+  readonly #events: WorkerLinkEvents;
+  readonly #reservations = new SerialQueue();
+  #next: Promise<Worker>;
+  #latest: Worker | undefined;
+  #starting = new AbortController();
+  #deaths: number[] = [];
+  #isClosed = false;
+
+  constructor(desktop: RunningMachine, events: WorkerLinkEvents) {
+    this.#desktop = desktop;
+    this.#events = events;
+    this.#next = this.#connect();
+  }
+
+  /** The worker that runs now, or the one that is starting in its place. */
+  async worker(signal?: AbortSignal): Promise<Worker> {
+    if (this.#latest && !this.#latest.isOpen) {
+      await this.#latest.closed;
+    }
+
+    return new Promise((resolve, reject) => {
+      const leave = (): void => reject(signal && abortFailure(signal));
+      signal?.addEventListener('abort', leave, { once: true });
+      this.#next.then(resolve, reject).finally(() => signal?.removeEventListener('abort', leave));
+    });
+  }
+
+  /** Lets go of every key and button. A worker that does not is replaced, and a new one begins by doing so. */
+  async release(): Promise<void> {
+    const worker = await this.worker();
+    const impatience = setTimeout(() => worker.close(), ACTION_SETTLE_MS);
+    try {
+      await worker.call('release', {});
+    } catch {
+      worker.close();
+      await this.worker();
+    } finally {
+      clearTimeout(impatience);
+    }
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.#starting.abort(new Failure('unavailable', 'The desktop has ended. Try again.'));
+    this.#latest?.close();
+  }
+
+  async #connect(): Promise<Worker> {
+    const starting = new AbortController();
+    const timer = setTimeout(
+      () => starting.abort(new Failure('unavailable', 'The worker did not start in time.')),
+      WORKER_START_MS,
+    );
+    this.#starting = starting;
+
+    let worker: Worker | undefined;
+    try {
+      const stream = await this.#desktop.connect(starting.signal);
+      worker = new Caller(stream, workerContract, { peer: 'the worker', onUnsettled: () => worker?.close() });
+      starting.signal.addEventListener('abort', () => worker?.close());
+      await worker.call('release', {}, starting.signal);
+
+      // One at a time, so that a worker that floods cannot keep the hub's database busy.
+      const reserveReferences = (): Promise<ReferenceBlock> =>
+        this.#reservations.run(() => this.#events.reserveReferences());
+      serve(await worker.open('uplink', {}, starting.signal), workerUplinkContract, {
+        calls: { reserveReferences },
+        streams: {},
+      });
+    } catch (error) {
+      worker?.close();
+      throw new Failure('unavailable', messageOf(error), { cause: error });
+    } finally {
+      clearTimeout(timer);
+    }
+
+    this.#latest = worker;
+    worker.closed.then(() => this.#replace());
+    return worker;
+  }
+
+  #replace(): void {
+    this.#latest = undefined;
+    if (this.#isClosed) {
+      return;
+    }
+
+    this.#next = this.#reconnect();
+    this.#next.then(
+      () => this.#events.onReplaced(),
+      (error: unknown) => this.#isClosed || this.#events.onBroken(messageOf(error)),
+    );
+  }
+
+  /** A worker may also die while it starts, so a failed start counts as one more death. */
+  async #reconnect(): Promise<Worker> {
+    for (;;) {
+      const now = Date.now();
+      this.#deaths = [...this.#deaths.filter((time) => now - time < WORKER_DEATH_WINDOW_MS), now];
+      if (this.#deaths.length >= MAX_WORKER_DEATHS) {
+        throw new Failure('unavailable', 'The worker keeps dying. Start the machine again.');
+      }
+
+      try {
+        return await this.#connect();
+      } catch (error) {
+        if (this.#starting.signal.aborted) {
+          throw error;
+        }
+      }
+    }
+  }
+}
