@@ -1,0 +1,90 @@
+import { z } from 'zod';
+import {
+  createdTokenSchema,
+  identitySchema,
+  loginLinkSchema,
+  newSessionSchema,
+  newTokenSchema,
+  sessionSchema,
+  tokenRecordSchema,
+} from '../../protocol/account.ts';
+import { SESSION_LIFETIME_MS } from '../../protocol/limits.ts';
+import { type Api, credentialOf } from '../http/api.ts';
+import { Unauthorized } from '../http/errors.ts';
+import type { Services } from '../services.ts';
+import { loginUrl } from '../tickets/login-url.ts';
+
+export function accountRoutes(api: Api, services: Services): void {
+  const { accounts, machines, tickets, url, mcpCommand } = services;
+
+  api.get(
+    '/api/v1/identity',
+    { config: { access: 'token' }, schema: { summary: 'Whose token this is', response: { 200: identitySchema } } },
+    async (request) => {
+      const { by } = credentialOf(request);
+      return { ...by, mcp_url: `${url()}/mcp`, mcp_command: by.agent ? undefined : mcpCommand };
+    },
+  );
+
+  api.post(
+    '/api/v1/login-links',
+    { schema: { summary: 'Make a link that signs you in once', response: { 200: loginLinkSchema } } },
+    async (request) => ({
+      loginUrl: await loginUrl(services, credentialOf(request)),
+    }),
+  );
+
+  api.post(
+    '/api/v1/sessions',
+    {
+      config: { access: 'anyone' },
+      schema: {
+        summary: "Trade a sign-in link's code for a token",
+        security: [],
+        body: newSessionSchema,
+        response: { 200: sessionSchema },
+      },
+    },
+    async (request) => {
+      const redeemed = await tickets.redeem(request.body.code);
+      if (redeemed?.purpose.for !== 'login') {
+        throw new Unauthorized('This sign-in link is used or expired. Get a new one with: codesk console');
+      }
+      return { token: await accounts.createSession(redeemed.credential.by.person, SESSION_LIFETIME_MS) };
+    },
+  );
+
+  api.delete('/api/v1/sessions/current', { schema: { summary: 'Sign out' } }, async (request) => {
+    await accounts.revoke(credentialOf(request).id);
+    return {};
+  });
+
+  api.get(
+    '/api/v1/tokens',
+    { schema: { summary: "List your agents' tokens", response: { 200: z.array(tokenRecordSchema) } } },
+    (request) => accounts.tokens(credentialOf(request).by.person),
+  );
+
+  api.post(
+    '/api/v1/tokens',
+    { schema: { summary: "Make an agent's token", body: newTokenSchema, response: { 200: createdTokenSchema } } },
+    async (request) => {
+      const credential = credentialOf(request);
+      const { agent, read_only, machine } = request.body;
+      const only = machine === undefined ? undefined : await machines.resolve(credential, machine);
+      return accounts.createToken(credential.by.person, { agent, readOnly: read_only, machine: only?.id });
+    },
+  );
+
+  api.delete(
+    '/api/v1/tokens/:token',
+    {
+      schema: {
+        summary: 'Revoke a token, and stop its running calls',
+        params: z.object({ token: z.string().describe("Its id, or its agent's name") }),
+        response: { 200: tokenRecordSchema },
+      },
+    },
+    (request) => accounts.revokeToken(credentialOf(request).by.person, request.params.token),
+  );
+}

@@ -1,0 +1,56 @@
+/** What every route is written against. */
+import type {
+  FastifyBaseLogger,
+  FastifyInstance,
+  FastifyReply,
+  FastifyRequest,
+  RawReplyDefaultExpression,
+  RawRequestDefaultExpression,
+  RawServerDefault,
+} from 'fastify';
+import type { ZodTypeProvider } from 'fastify-type-provider-zod';
+import { z } from 'zod';
+import type { Credential } from '../accounts/accounts.ts';
+import type { Purpose } from '../tickets/tickets.ts';
+
+export type Api = FastifyInstance<
+  RawServerDefault,
+  RawRequestDefaultExpression,
+  RawReplyDefaultExpression,
+  FastifyBaseLogger,
+  ZodTypeProvider
+>;
+
+/** Who may use a route: anyone, any valid token, a person's token alone, or the bearer of a ticket for that purpose. */
+export type Access = 'anyone' | 'token' | 'person' | { ticket: Purpose['for'] };
+
+declare module 'fastify' {
+  interface FastifyContextConfig {
+    /** `person` unless given, so that a route that forgets to say is closed to agents. */
+    access?: Access;
+  }
+
+  interface FastifyRequest {
+    credential?: Credential;
+    purpose?: Purpose;
+  }
+}
+
+export const machineParameters = z.object({ machine: z.string().describe('Its name or id') });
+
+export function credentialOf({ credential }: FastifyRequest): Credential {
+  if (!credential) {
+    throw new Error('A route that is open to anyone has no credential.');
+  }
+  return credential;
+}
+
+/** Aborted if the client goes away before it has its answer. */
+export function disconnection({ raw }: FastifyReply): AbortSignal {
+  const controller = new AbortController();
+  raw.once('close', () => raw.writableEnded || controller.abort());
+  if (raw.destroyed) {
+    controller.abort();
+  }
+  return controller.signal;
+}

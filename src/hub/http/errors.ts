@@ -1,0 +1,52 @@
+/** Every error leaves the hub as a refusal, in the shape of a tool's result. */
+import type { FastifyError } from 'fastify';
+import { type ErrorCode, Failure } from '../../protocol/failure.ts';
+import { MAX_REQUEST_BYTES } from '../../protocol/limits.ts';
+import type { Api } from './api.ts';
+
+export class Unauthorized extends Failure {
+  constructor(message: string) {
+    super('denied', message);
+  }
+}
+
+const statuses: Partial<Record<ErrorCode, number>> = {
+  invalid_input: 400,
+  ambiguous: 400,
+  denied: 403,
+  consent_required: 403,
+  revoked: 403,
+  not_found: 404,
+  too_large: 413,
+  unsupported: 422,
+  outcome_unknown: 500,
+  unavailable: 503,
+};
+
+export function answerErrors(api: Api): void {
+  api.setNotFoundHandler((request) => {
+    const [path] = request.url.split('?');
+    throw new Failure('not_found', `There is no ${request.method} ${path}. The routes are in /api/v1/openapi.json.`);
+  });
+
+  api.setErrorHandler((error: FastifyError, request, reply) => {
+    const failure = failureOf(error);
+    if (failure.code === 'outcome_unknown' && failure !== error) {
+      request.log.error(error, 'unexpected error');
+    }
+    if (failure instanceof Unauthorized) {
+      return reply.status(401).header('www-authenticate', 'Bearer').send(failure.toRefusal());
+    }
+    return reply.status(statuses[failure.code] ?? 409).send(failure.toRefusal());
+  });
+}
+
+function failureOf(error: FastifyError): Failure {
+  if (error instanceof Failure) {
+    return error;
+  }
+  if (error.statusCode === 413) {
+    return new Failure('too_large', `A request holds at most ${MAX_REQUEST_BYTES} bytes. Send it in parts.`);
+  }
+  return error.statusCode && error.statusCode < 500 ? new Failure('invalid_input', error.message) : Failure.from(error);
+}

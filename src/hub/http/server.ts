@@ -1,0 +1,83 @@
+/** The hub's one port: the API, MCP, the WebSockets and the console. */
+import helmet from '@fastify/helmet';
+import swagger from '@fastify/swagger';
+import websocket from '@fastify/websocket';
+import Fastify, { type FastifyBaseLogger, type FastifyRequest } from 'fastify';
+import { jsonSchemaTransform, type ZodTypeProvider } from 'fastify-type-provider-zod';
+import type { ZodType } from 'zod';
+import { MAX_REQUEST_BYTES } from '../../protocol/limits.ts';
+import { parseInput, parseJson } from '../../protocol/parse.ts';
+import { accountRoutes } from '../accounts/routes.ts';
+import { eventRoutes } from '../events/routes.ts';
+import { machineRoutes } from '../machines/routes.ts';
+import { mcpRoutes } from '../mcp/routes.ts';
+import type { Services } from '../services.ts';
+import { ticketRoutes } from '../tickets/routes.ts';
+import { toolRoutes } from '../tools/routes.ts';
+import { viewerRoutes } from '../viewers/routes.ts';
+import type { Api } from './api.ts';
+import { consoleRoutes } from './console.ts';
+import { answerErrors } from './errors.ts';
+import { guard } from './guard.ts';
+
+const contentSecurityPolicy = {
+  useDefaults: false,
+  directives: {
+    defaultSrc: ["'self'"],
+    imgSrc: ["'self'", 'blob:', 'data:'],
+    styleSrc: ["'self'", "'unsafe-inline'"],
+    baseUri: ["'self'"],
+    formAction: ["'none'"],
+    frameAncestors: ["'none'"],
+    objectSrc: ["'none'"],
+  },
+};
+
+export async function createServer(services: Services, consoleDirectory: string): Promise<Api> {
+  // Requests are not logged: an address may hold a ticket.
+  const loggerInstance: FastifyBaseLogger = services.log.child({}, { level: 'error' });
+  const api = Fastify({
+    loggerInstance,
+    bodyLimit: MAX_REQUEST_BYTES,
+    forceCloseConnections: true,
+    routerOptions: { ignoreTrailingSlash: true },
+  }).withTypeProvider<ZodTypeProvider>();
+
+  // Any body is JSON, whatever its label: a token never travels by itself, so no foreign form can exploit that.
+  api.removeAllContentTypeParsers();
+  api.addContentTypeParser('*', { parseAs: 'string' }, async (_: FastifyRequest, body: string) =>
+    body ? parseJson(body) : undefined,
+  );
+  api.setValidatorCompiler<ZodType>(({ schema }) => (input) => ({ value: parseInput(schema, input) }));
+  api.setSerializerCompiler(() => (answer) => JSON.stringify(answer));
+  api.addHook('onRequest', async (_, reply) => {
+    reply.header('cache-control', 'no-store');
+  });
+
+  // Whether the hub is behind TLS is its proxy's matter, and so is HSTS.
+  await api.register(helmet, { contentSecurityPolicy, strictTransportSecurity: false });
+  await api.register(websocket, { options: { maxPayload: MAX_REQUEST_BYTES, perMessageDeflate: false } });
+  await api.register(swagger, {
+    transform: jsonSchemaTransform,
+    openapi: {
+      openapi: '3.1.0',
+      info: { title: 'Codesk', version: services.version },
+      components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
+      security: [{ token: [] }],
+    },
+  });
+  answerErrors(api);
+  guard(api, services);
+
+  api.get(
+    '/healthz',
+    { config: { access: 'anyone' }, schema: { summary: 'Whether the hub is alive', security: [] } },
+    async () => ({ ok: true }),
+  );
+  api.get('/api/v1/openapi.json', { config: { access: 'token' }, schema: { hide: true } }, async () => api.swagger());
+  for (const routes of [accountRoutes, ticketRoutes, machineRoutes, toolRoutes, viewerRoutes, eventRoutes, mcpRoutes]) {
+    routes(api, services);
+  }
+  await consoleRoutes(api, consoleDirectory);
+  return api;
+}

@@ -1,0 +1,81 @@
+/** A hub: it decides who may do what, and remembers. Hosts attach to it; people and agents reach it on one port. */
+import type { Logger } from 'pino';
+import { Accounts } from './accounts/accounts.ts';
+import { Audit } from './audit/audit.ts';
+import { Captions } from './events/captions.ts';
+import { Hosts } from './hosts/hosts.ts';
+import type { Api } from './http/api.ts';
+import { listen } from './http/listen.ts';
+import { Machines } from './machines/machines.ts';
+import { Receipts } from './receipts/receipts.ts';
+import type { Services } from './services.ts';
+import { HubKey } from './store/key.ts';
+import { openStore } from './store/store.ts';
+import { Tickets } from './tickets/tickets.ts';
+
+export interface HubOptions {
+  databasePath: string;
+  key: Uint8Array;
+  /** The built console. */
+  consoleDirectory: string;
+  version: string;
+  log: Logger;
+  /** Where people reach the hub, if not where it listens. */
+  publicUrl?: string | undefined;
+  mcpCommand?: string[];
+  onPresence?: ((clients: number) => void) | undefined;
+}
+
+export interface Hub extends Services {
+  /** Resolves with the address at which this computer reaches it. */
+  listen(address: string, ports: number[]): Promise<string>;
+  close(): Promise<void>;
+}
+
+export async function openHub(options: HubOptions): Promise<Hub> {
+  const { log, version, mcpCommand, onPresence } = options;
+  const store = await openStore(options.databasePath);
+  let url = options.publicUrl?.replace(/\/+$/, '');
+  let server: Api | undefined;
+
+  const accounts = new Accounts(store);
+  const hosts = new Hosts(store, new Audit(store, log));
+  const services: Services = {
+    accounts,
+    captions: new Captions(),
+    hosts,
+    machines: new Machines(store, hosts, () => services.url()),
+    receipts: new Receipts(store, new HubKey(options.key)),
+    tickets: new Tickets(store, accounts),
+    log,
+    version,
+    url: () => url ?? '',
+    mcpCommand,
+    onPresence,
+  };
+  services.machines.on('removed', (record) => services.captions.forget(record));
+
+  return {
+    ...services,
+
+    async listen(address, ports) {
+      // Loaded only now, so that a desktop can be starting meanwhile.
+      const { createServer } = await import('./http/server.ts');
+      server = await createServer(services, options.consoleDirectory);
+
+      const local = await listen(server, address, ports);
+      url ??= local;
+      return local;
+    },
+
+    async close() {
+      hosts.close();
+      await services.receipts.settled();
+      for (const socket of server?.websocketServer.clients ?? []) {
+        socket.terminate();
+      }
+      await server?.close();
+      await store.destroy();
+    },
+  };
+}

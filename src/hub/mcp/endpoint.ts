@@ -1,0 +1,92 @@
+/** Serves the tools to MCP clients of the 2025 and 2026 revisions. Each request gets a server of its own. */
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { toNodeHandler } from '@modelcontextprotocol/node';
+import { createMcpHandler, ProtocolError, ProtocolErrorCode, Server } from '@modelcontextprotocol/server';
+import { z } from 'zod';
+import { MCP_PROGRESS_MS } from '../../protocol/limits.ts';
+import type { Services } from '../services.ts';
+import type { ToolCall } from '../tools/tool.ts';
+import { tools } from '../tools/tools.ts';
+import { callToolResult, listedTools } from './content.ts';
+
+const INSTRUCTIONS = `Codesk gives you a desktop that you share with a person. Use the desktop tool to see and work it, and exec for commands.
+The person can watch, and can take control at any moment. While they have it, your calls are refused with human_in_control: call the desktop tool's handover to wait.
+For a sign-in, a code or a payment, call handover and say why; never ask for a password.
+A refusal with denied, revoked or user_stopped is final: stop and tell the person.`;
+
+const cancellationSchema = z.object({
+  method: z.literal('notifications/cancelled'),
+  params: z.object({ requestId: z.union([z.string(), z.number()]) }),
+});
+
+export class McpEndpoint {
+  readonly #services: Services;
+  readonly #running = new Map<AbortController, string>();
+
+  constructor(services: Services) {
+    this.#services = services;
+  }
+
+  async answer(request: IncomingMessage, response: ServerResponse, body: unknown, call: ToolCall): Promise<void> {
+    const cancellation = cancellationSchema.safeParse(body).data;
+    if (cancellation) {
+      this.#cancel(nameOf(call, cancellation.params.requestId));
+    }
+
+    await toNodeHandler(createMcpHandler(() => this.#server(call)))(request, response, body ?? null);
+  }
+
+  /** A 2025 client cancels by a second request. With no session, two clients of one token can use the same id: then neither is guessed at. */
+  #cancel(name: string): void {
+    const [only, ...others] = [...this.#running].filter(([, running]) => running === name);
+    if (others.length === 0) {
+      only?.[0].abort();
+    }
+  }
+
+  #server(call: ToolCall): Server {
+    const server = new Server(
+      { name: 'codesk', version: this.#services.version },
+      { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
+    );
+    server.setRequestHandler('tools/list', () => ({ tools: listedTools(call.credential.readOnly) }));
+
+    server.setRequestHandler('tools/call', async ({ params }, { mcpReq }) => {
+      const tool = tools.find(({ name }) => name === params.name);
+      if (!tool) {
+        const names = tools.map(({ name }) => name).join(', ');
+        throw new ProtocolError(
+          ProtocolErrorCode.InvalidParams,
+          `No tool is named "${params.name}". There are: ${names}.`,
+        );
+      }
+
+      const progressToken = mcpReq._meta?.progressToken;
+      let progress = 0;
+      const ticker = setInterval(() => {
+        if (progressToken !== undefined && !call.dropped.aborted) {
+          const notification = { method: 'notifications/progress', params: { progressToken, progress: ++progress } };
+          mcpReq
+            .notify(notification)
+            .catch((error: unknown) => this.#services.log.debug(error, 'progress was not sent'));
+        }
+      }, MCP_PROGRESS_MS);
+
+      const cancellation = new AbortController();
+      this.#running.set(cancellation, nameOf(call, mcpReq.id));
+      try {
+        return callToolResult(
+          await tool.run(this.#services, params.arguments ?? {}, { ...call, cancelled: cancellation.signal }),
+        );
+      } finally {
+        clearInterval(ticker);
+        this.#running.delete(cancellation);
+      }
+    });
+    return server;
+  }
+}
+
+function nameOf({ credential, observer }: ToolCall, id: string | number): string {
+  return JSON.stringify([credential.id, observer, id]);
+}

@@ -1,0 +1,138 @@
+/** Asking twice acts once: a mutation is recorded before it is sent, and its result is kept for whoever asks again. */
+import { Failure } from '../../protocol/failure.ts';
+import { RECEIPT_LIFETIME_MS } from '../../protocol/limits.ts';
+import { type ToolResult, toolResultSchema } from '../../protocol/tool.ts';
+import type { HubKey } from '../store/key.ts';
+import { type Store, timestamp } from '../store/tables.ts';
+
+export interface Request {
+  actor: string;
+  id: string;
+  /** All that decides what it does. */
+  content: unknown;
+}
+
+/** A call that one or more callers wait for. Any of them can cancel it. */
+export interface SharedCall {
+  result: Promise<ToolResult>;
+  controller: AbortController;
+}
+
+const storedResultSchema = toolResultSchema.loose();
+
+export class Receipts {
+  readonly #store: Store;
+  readonly #key: HubKey;
+  readonly #running = new Map<string, SharedCall & { content: string }>();
+
+  constructor(store: Store, key: HubKey) {
+    this.#store = store;
+    this.#key = key;
+  }
+
+  /** Joins the call with this id, or returns its stored result, or else performs it. */
+  once(request: Request, perform: (signal: AbortSignal) => Promise<ToolResult>): SharedCall {
+    const name = `${request.actor} ${request.id}`;
+    const content = this.#key.hash(canonicalJson(request.content));
+
+    const running = this.#running.get(name);
+    if (running) {
+      refuseOtherContent(running.content, content);
+      return running;
+    }
+
+    const controller = new AbortController();
+    const result = this.#perform(request, content, () => perform(controller.signal)).finally(() =>
+      this.#running.delete(name),
+    );
+    const call = { result, controller, content };
+    this.#running.set(name, call);
+    return call;
+  }
+
+  /** Resolves once every running call has its receipt. */
+  async settled(): Promise<void> {
+    await Promise.allSettled([...this.#running.values()].map(({ result }) => result));
+  }
+
+  async #perform({ actor, id }: Request, content: string, perform: () => Promise<ToolResult>): Promise<ToolResult> {
+    const key = { actor_id: actor, request_id: id };
+    const earlier = await this.#record(key, content).catch((cause: unknown) => {
+      throw new Failure('unavailable', 'The hub cannot write to its database, so nothing was sent. Check its disk.', {
+        cause,
+      });
+    });
+    if (earlier) {
+      refuseOtherContent(earlier.content, content);
+      return this.#resultOf(earlier.result);
+    }
+
+    const result = await perform();
+    if (isFinal(result)) {
+      const sealed = this.#key.seal(JSON.stringify(result));
+      await this.#store
+        .updateTable('receipts')
+        .set({ result: sealed })
+        .where((where) => where.and(key))
+        .execute();
+    } else {
+      await this.#store
+        .deleteFrom('receipts')
+        .where((where) => where.and(key))
+        .execute();
+    }
+    return result;
+  }
+
+  /** Returns the receipt that was there before, if any. */
+  #record(
+    key: { actor_id: string; request_id: string },
+    content: string,
+  ): Promise<{ content: string; result: string | null } | undefined> {
+    return this.#store.transaction().execute(async (transaction) => {
+      await transaction.deleteFrom('receipts').where('created', '<', timestamp(-RECEIPT_LIFETIME_MS)).execute();
+
+      const inserted = await transaction
+        .insertInto('receipts')
+        .values({ ...key, content, result: null, created: timestamp() })
+        .onConflict((conflict) => conflict.doNothing())
+        .returning('request_id')
+        .executeTakeFirst();
+      return inserted
+        ? undefined
+        : transaction
+            .selectFrom('receipts')
+            .select(['content', 'result'])
+            .where((where) => where.and(key))
+            .executeTakeFirstOrThrow();
+    });
+  }
+
+  #resultOf(sealed: string | null): ToolResult {
+    if (sealed === null) {
+      const message =
+        'This request was cut off before its result was known. Check what happened, then use a new request_id.';
+      throw new Failure('outcome_unknown', message, { delivered: null });
+    }
+    return storedResultSchema.parse(JSON.parse(this.#key.open(sealed)));
+  }
+}
+
+/** What certainly did nothing may be sent again, unless a person said no to it. */
+function isFinal({ delivered, error }: ToolResult): boolean {
+  return delivered !== false || error?.code === 'denied';
+}
+
+function refuseOtherContent(first: string, second: string): void {
+  if (first !== second) {
+    throw new Failure('conflict', 'request_id: it was used for a different request. Give each request its own.');
+  }
+}
+
+function canonicalJson(value: unknown): string {
+  return JSON.stringify(value, (_, part: unknown) =>
+    part && typeof part === 'object' && !Array.isArray(part)
+      ? Object.fromEntries(Object.entries(part).sort(([first], [second]) => (first < second ? -1 : 1)))
+      : part,
+  );
+}

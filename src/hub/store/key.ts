@@ -1,0 +1,34 @@
+import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } from 'node:crypto';
+
+const NONCE_BYTES = 12;
+const TAG_BYTES = 16;
+
+/** The hub's one key. Hashing and encryption each use a key derived from it. */
+export class HubKey {
+  readonly #hashing: Buffer;
+  readonly #sealing: Buffer;
+
+  constructor(key: Uint8Array) {
+    this.#hashing = Buffer.from(hkdfSync('sha256', key, '', 'codesk hash', 32));
+    this.#sealing = Buffer.from(hkdfSync('sha256', key, '', 'codesk seal', 32));
+  }
+
+  /** Without the key, a stored hash does not help to guess what was typed. */
+  hash(text: string): string {
+    return createHmac('sha256', this.#hashing).update(text).digest('base64url');
+  }
+
+  /** AES-256-GCM: nonce, ciphertext and tag, in base64. */
+  seal(text: string): string {
+    const nonce = randomBytes(NONCE_BYTES);
+    const cipher = createCipheriv('aes-256-gcm', this.#sealing, nonce);
+    return Buffer.concat([nonce, cipher.update(text), cipher.final(), cipher.getAuthTag()]).toString('base64');
+  }
+
+  open(sealed: string): string {
+    const bytes = Buffer.from(sealed, 'base64');
+    const decipher = createDecipheriv('aes-256-gcm', this.#sealing, bytes.subarray(0, NONCE_BYTES));
+    decipher.setAuthTag(bytes.subarray(-TAG_BYTES));
+    return Buffer.concat([decipher.update(bytes.subarray(NONCE_BYTES, -TAG_BYTES)), decipher.final()]).toString();
+  }
+}

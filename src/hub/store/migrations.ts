@@ -1,0 +1,82 @@
+/** Every change to the tables, in order. A released migration is never edited: add one after it. */
+import type { Kysely, Migration } from 'kysely';
+
+export const migrations: Record<string, Migration> = {
+  '0001-first-tables': {
+    async up({ schema }: Kysely<unknown>): Promise<void> {
+      await schema
+        .createTable('people')
+        .addColumn('id', 'text', (column) => column.primaryKey())
+        .addColumn('name', 'text', (column) => column.notNull().unique())
+        .addColumn('role', 'text', (column) => column.notNull())
+        .addColumn('created', 'text', (column) => column.notNull())
+        .execute();
+
+      await schema
+        .createTable('agents')
+        .addColumn('id', 'text', (column) => column.primaryKey())
+        .addColumn('person_id', 'text', (column) => column.notNull().references('people.id').onDelete('cascade'))
+        .addColumn('name', 'text', (column) => column.notNull())
+        .addColumn('created', 'text', (column) => column.notNull())
+        .addUniqueConstraint('agents_name', ['person_id', 'name'])
+        .execute();
+
+      await schema
+        .createTable('machines')
+        .addColumn('id', 'text', (column) => column.primaryKey())
+        .addColumn('owner_id', 'text', (column) => column.notNull().references('people.id'))
+        .addColumn('name', 'text', (column) => column.notNull())
+        .addColumn('host', 'text', (column) => column.notNull())
+        .addColumn('provider', 'text', (column) => column.notNull())
+        .addColumn('settings', 'text', (column) => column.notNull())
+        .addColumn('next_reference', 'bigint', (column) => column.notNull())
+        .addColumn('created', 'text', (column) => column.notNull())
+        .addUniqueConstraint('machines_name', ['owner_id', 'name'])
+        .execute();
+
+      await schema
+        .createTable('credentials')
+        .addColumn('id', 'text', (column) => column.primaryKey())
+        .addColumn('hash', 'text', (column) => column.notNull().unique())
+        .addColumn('person_id', 'text', (column) => column.notNull().references('people.id').onDelete('cascade'))
+        .addColumn('agent_id', 'text', (column) => column.references('agents.id').onDelete('cascade'))
+        .addColumn('read_only', 'integer', (column) => column.notNull())
+        .addColumn('machine_id', 'text', (column) => column.references('machines.id').onDelete('cascade'))
+        .addColumn('created', 'text', (column) => column.notNull())
+        .addColumn('expires', 'text')
+        .execute();
+
+      await schema
+        .createTable('tickets')
+        .addColumn('hash', 'text', (column) => column.primaryKey())
+        .addColumn('credential_id', 'text', (column) =>
+          column.notNull().references('credentials.id').onDelete('cascade'),
+        )
+        .addColumn('purpose', 'text', (column) => column.notNull())
+        .addColumn('expires', 'text', (column) => column.notNull())
+        .execute();
+
+      await schema
+        .createTable('receipts')
+        .addColumn('actor_id', 'text', (column) => column.notNull())
+        .addColumn('request_id', 'text', (column) => column.notNull())
+        .addColumn('content', 'text', (column) => column.notNull())
+        .addColumn('result', 'text')
+        .addColumn('created', 'text', (column) => column.notNull())
+        .addPrimaryKeyConstraint('receipts_key', ['actor_id', 'request_id'])
+        .execute();
+      await schema.createIndex('receipts_created').on('receipts').column('created').execute();
+
+      await schema
+        .createTable('audit')
+        .addColumn('sequence', 'integer', (column) => column.primaryKey().autoIncrement())
+        .addColumn('at', 'text', (column) => column.notNull())
+        .addColumn('machine_id', 'text')
+        .addColumn('actor_id', 'text')
+        .addColumn('actor_name', 'text')
+        .addColumn('what', 'text', (column) => column.notNull())
+        .addColumn('why', 'text', (column) => column.notNull())
+        .execute();
+    },
+  },
+};

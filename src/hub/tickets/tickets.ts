@@ -1,0 +1,50 @@
+/** Secrets that work once and briefly, for where a header cannot carry a token: a link and a WebSocket. */
+import { z } from 'zod';
+import { LOGIN_LINK_LIFETIME_MS, TICKET_LIFETIME_MS } from '../../protocol/limits.ts';
+import type { Accounts, Credential } from '../accounts/accounts.ts';
+import { hashSecret, newSecret } from '../accounts/secret.ts';
+import { type Store, timestamp } from '../store/tables.ts';
+
+const purposeSchema = z.discriminatedUnion('for', [
+  z.object({ for: z.literal('login') }),
+  z.object({ for: z.literal('events') }),
+  z.object({ for: z.literal('screen'), machine: z.string(), epoch: z.string(), viewer: z.string() }),
+]);
+export type Purpose = z.infer<typeof purposeSchema>;
+
+export class Tickets {
+  readonly #store: Store;
+  readonly #accounts: Accounts;
+
+  constructor(store: Store, accounts: Accounts) {
+    this.#store = store;
+    this.#accounts = accounts;
+  }
+
+  async issue(credential: Credential, purpose: Purpose): Promise<string> {
+    await this.#store.deleteFrom('tickets').where('expires', '<', timestamp()).execute();
+
+    const ticket = newSecret();
+    const expires = timestamp(purpose.for === 'login' ? LOGIN_LINK_LIFETIME_MS : TICKET_LIFETIME_MS);
+    await this.#store
+      .insertInto('tickets')
+      .values({ hash: hashSecret(ticket), credential_id: credential.id, purpose: JSON.stringify(purpose), expires })
+      .execute();
+    return ticket;
+  }
+
+  /** Spends a ticket. Of callers that arrive together, one gets it. */
+  async redeem(ticket: string): Promise<{ credential: Credential; purpose: Purpose } | undefined> {
+    const row = await this.#store
+      .deleteFrom('tickets')
+      .where('hash', '=', hashSecret(ticket))
+      .returningAll()
+      .executeTakeFirst();
+    if (!row || row.expires < timestamp()) {
+      return undefined;
+    }
+
+    const credential = await this.#accounts.credential(row.credential_id);
+    return credential && { credential, purpose: purposeSchema.parse(JSON.parse(row.purpose)) };
+  }
+}

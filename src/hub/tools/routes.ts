@@ -1,0 +1,51 @@
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import { desktopResultSchema } from '../../protocol/desktop.ts';
+import { execResultSchema } from '../../protocol/exec.ts';
+import { Failure } from '../../protocol/failure.ts';
+import { MAX_REQUEST_ID_LENGTH } from '../../protocol/limits.ts';
+import { OBSERVER_HEADER } from '../../protocol/tool.ts';
+import { type Api, credentialOf, disconnection, machineParameters } from '../http/api.ts';
+import type { Services } from '../services.ts';
+import { desktopTool } from './desktop.ts';
+import { execTool } from './exec.ts';
+import type { ToolCall } from './tool.ts';
+
+const routes = [
+  { path: 'actions', tool: desktopTool, summary: 'The desktop tool', result: desktopResultSchema },
+  { path: 'exec', tool: execTool, summary: 'Run a command', result: execResultSchema },
+];
+
+const bodySchema = z.looseObject({ machine: z.unknown().optional() });
+
+export function toolCallOf(request: FastifyRequest, reply: FastifyReply): ToolCall {
+  const observer = request.headers[OBSERVER_HEADER]?.toString().slice(0, MAX_REQUEST_ID_LENGTH);
+  return { credential: credentialOf(request), observer, dropped: disconnection(reply) };
+}
+
+export function toolRoutes(api: Api, services: Services): void {
+  for (const { path, tool, summary, result } of routes) {
+    const { description, input } = tool.describe(false) ?? {};
+
+    api.post(
+      `/api/v1/machines/:machine/${path}`,
+      {
+        config: { access: 'token' },
+        schema: { summary, description, params: machineParameters, body: input, response: { 200: result } },
+        // The tool checks its own input, so that a refusal is a result like any other.
+        validatorCompiler: () => (value) => ({ value }),
+      },
+      async (request, reply) => {
+        const { machine } = request.params;
+        const body = bodySchema.safeParse(request.body).data;
+        if (typeof body?.machine === 'string' && body.machine.toLowerCase() !== machine.toLowerCase()) {
+          return new Failure(
+            'invalid_input',
+            'machine: it differs from the one in the address. Leave it out.',
+          ).toRefusal();
+        }
+        return tool.run(services, body && { ...body, machine }, toolCallOf(request, reply));
+      },
+    );
+  }
+}

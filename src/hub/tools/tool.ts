@@ -1,0 +1,24 @@
+import type { z } from 'zod';
+import type { ToolResult } from '../../protocol/tool.ts';
+import type { Credential } from '../accounts/accounts.ts';
+import type { Services } from '../services.ts';
+
+/** Who calls a tool, and how they can give up on it. */
+export interface ToolCall {
+  credential: Credential;
+  /** Tells apart clients that share a token. */
+  observer?: string | undefined;
+  /** The connection is gone. That cancels only a call without a `request_id`, since its caller cannot collect it. */
+  dropped: AbortSignal;
+  /** The caller said to stop. */
+  cancelled?: AbortSignal;
+}
+
+/** An agent's tool, written once for every way in. */
+export interface Tool {
+  name: string;
+  /** What is advertised: one flat object. `readOnly` leaves out what could change a machine; nothing, if all could. */
+  describe(readOnly: boolean): { description: string; input: z.ZodObject; changesNothing: boolean } | undefined;
+  /** Checks the input itself, and answers with a result also on a refusal. */
+  run(services: Services, input: unknown, call: ToolCall): Promise<ToolResult>;
+}
