@@ -1,0 +1,1 @@
+export { examineSandbox } from '../providers/sandbox/doctor.ts';

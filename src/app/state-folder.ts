@@ -1,0 +1,130 @@
+/**
+ * The state folder, which only its owner can read:
+ *
+ *   codesk.db         the hub's database
+ *   key               the hub's key, unless CODESK_KEY gives it
+ *   credentials.json  the tokens with which commands act as the owner, and as an agent
+ *   hub.json          where the hub listens, while it runs
+ *   lock              held by the hub that runs
+ *   codesk.log        what a hub that `codesk mcp` started has said
+ *   machines/ID/      each machine's own folder
+ */
+import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { chmod, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import envPaths from 'env-paths';
+import { z } from 'zod';
+import { Failure, messageOf } from '../protocol/failure.ts';
+
+const credentialsSchema = z.object({ owner: z.string(), agent: z.string() });
+export type LocalCredentials = z.infer<typeof credentialsSchema>;
+
+const addressSchema = z.object({ url: z.string(), pid: z.int() });
+
+export const defaultStatePath = envPaths('codesk', { suffix: '' }).data;
+
+export class StateFolder {
+  readonly path: string;
+
+  constructor(path = defaultStatePath) {
+    this.path = resolve(path);
+  }
+
+  file(name: string): string {
+    return join(this.path, name);
+  }
+
+  async create(): Promise<void> {
+    try {
+      await mkdir(this.path, { recursive: true, mode: 0o700 });
+      await chmod(this.path, 0o700);
+    } catch (cause) {
+      throw new Failure(
+        'unavailable',
+        `Cannot use ${this.path} as the state folder (${messageOf(cause)}). Name another with --data.`,
+        { cause },
+      );
+    }
+  }
+
+  /** Keeps other hubs out until the returned function is called. The kernel drops SQLite's lock however its holder dies. */
+  async lock(): Promise<() => void> {
+    const { default: Database } = await import('libsql');
+    const lock = new Database(this.file('lock'), { timeout: 0 });
+    try {
+      lock.exec('PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE');
+    } catch (cause) {
+      lock.close();
+      const remedy = 'Open it with "codesk console", stop it, or give this one another --data folder.';
+      throw new Failure('conflict', `Codesk is already running on ${this.path}. ${remedy}`, { cause });
+    }
+    return () => lock.close();
+  }
+
+  async key(given: string | undefined): Promise<Buffer> {
+    if (!given && !existsSync(this.file('key'))) {
+      await this.#write('key', randomBytes(32).toString('base64'));
+    }
+
+    const key = Buffer.from(given || (await readFile(this.file('key'), 'utf8')), 'base64');
+    if (key.length !== 32) {
+      const source = given ? 'CODESK_KEY' : this.file('key');
+      throw new Failure(
+        'invalid_input',
+        `${source} must hold 32 bytes in base64. Make a key with: openssl rand -base64 32`,
+      );
+    }
+    return key;
+  }
+
+  credentials(): Promise<LocalCredentials | undefined> {
+    return this.#read('credentials.json', credentialsSchema);
+  }
+
+  saveCredentials(credentials: LocalCredentials): Promise<void> {
+    return this.#write('credentials.json', JSON.stringify(credentials));
+  }
+
+  /** The address of the hub that runs on this folder. A killed hub's port may be a stranger's by now, so it does not count. */
+  async hubUrl(): Promise<string | undefined> {
+    const address = await this.#read('hub.json', addressSchema);
+    return address && isAlive(address.pid) ? address.url : undefined;
+  }
+
+  announceHub(url: string): Promise<void> {
+    return this.#write('hub.json', JSON.stringify({ url, pid: process.pid }));
+  }
+
+  withdrawHub(): Promise<void> {
+    return rm(this.file('hub.json'), { force: true });
+  }
+
+  async #read<Value>(name: string, schema: z.ZodType<Value>): Promise<Value | undefined> {
+    try {
+      return schema.parse(JSON.parse(await readFile(this.file(name), 'utf8')));
+    } catch (cause) {
+      if (cause instanceof Error && 'code' in cause && cause.code === 'ENOENT') {
+        return undefined;
+      }
+      throw new Failure('unavailable', `Cannot read ${this.file(name)}. Delete it, and "codesk up" writes a new one.`, {
+        cause,
+      });
+    }
+  }
+
+  /** Whole or not at all. */
+  async #write(name: string, text: string): Promise<void> {
+    const draft = this.file(`${name}.new`);
+    await writeFile(draft, `${text}\n`, { mode: 0o600, flush: true });
+    await rename(draft, this.file(name));
+  }
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,55 @@
+/** Calling a tool as an agent, never with the owner's credential. */
+import { type Command, InvalidArgumentError } from 'commander';
+import { z } from 'zod';
+import { Connection } from '../client/connection.ts';
+import { HubClient } from '../client/hub-client.ts';
+import { parseInput } from '../protocol/parse.ts';
+import type { ToolResult } from '../protocol/tool.ts';
+import { chooseMachine, type GlobalOptions, hubAccess } from './hub-access.ts';
+import { inert } from './output.ts';
+
+export interface ToolOptions extends GlobalOptions {
+  requestId?: string;
+  waitMs?: number;
+}
+
+const inputSchema = z.looseObject({ machine: z.string().nullish() }, 'the input must be one JSON object');
+
+export function parseNumber(text: string): number {
+  if (!text.trim() || Number.isNaN(Number(text))) {
+    throw new InvalidArgumentError('It must be a number.');
+  }
+  return Number(text);
+}
+
+export function addToolOptions(command: Command): Command {
+  return command
+    .option('--request-id <id>', 'sending the same id again never acts twice')
+    .option('--wait-ms <ms>', 'how long to wait for a person', parseNumber);
+}
+
+/** The hub checks the input, so that every way in refuses alike. */
+export async function callTool<Result>(
+  options: ToolOptions,
+  route: string,
+  input: unknown,
+  schema: z.ZodType<Result>,
+): Promise<Result> {
+  const fields = parseInput(inputSchema, input);
+  const access = await hubAccess(options, 'agent');
+  const machine = await chooseMachine(new HubClient(access), options.machine ?? fields.machine ?? undefined);
+
+  const body = { request_id: options.requestId, wait_ms: options.waitMs, ...fields };
+  return new Connection(access).json('POST', `machines/${encodeURIComponent(machine)}/${route}`, schema, body);
+}
+
+/** Says on stderr why a result is not ok, and whether anything happened. */
+export function reportRefusal({ error, delivered }: ToolResult): void {
+  if (error) {
+    const { code, message, candidates = [] } = error;
+    process.stderr.write(
+      `${inert([`codesk: ${code}: ${message} (delivered: ${delivered ?? 'unknown'})`, ...candidates].join('\n  '))}\n`,
+    );
+    process.exitCode = 1;
+  }
+}

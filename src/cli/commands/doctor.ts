@@ -1,0 +1,70 @@
+import { spawnSync } from 'node:child_process';
+import type { Command } from 'commander';
+import { Failure } from '../../protocol/failure.ts';
+import { machineSettingsSchema } from '../../protocol/machine.ts';
+import { shellLine } from '../../protocol/shell-line.ts';
+import type { GlobalOptions } from '../hub-access.ts';
+import { lowerCase, type MachineOptions, networkOption } from '../machine-options.ts';
+import { example, print, table } from '../output.ts';
+
+interface DoctorOptions extends GlobalOptions, Pick<MachineOptions, 'profile' | 'network'> {
+  install?: boolean;
+}
+
+export function addDoctorCommand(program: Command): void {
+  program
+    .command('doctor')
+    .description('say what a sandbox needs that is missing here, and the command that installs it')
+    .option('--profile <name>', 'the kind of desktop: x11', lowerCase)
+    .addOption(networkOption())
+    .option('--install', 'run that command, with sudo if need be')
+    .addHelpText('after', example('codesk doctor --install'))
+    .action((_, command: Command) => doctor(command.optsWithGlobals()));
+}
+
+async function doctor(options: DoctorOptions): Promise<void> {
+  const { examineSandbox } = await import('../../app/doctor.ts');
+  const wanted = machineSettingsSchema.parse({ profile: options.profile, network: options.network });
+  let { checks, install } = await examineSandbox(wanted);
+
+  // Some faults show only once a package is there, so what was mended is examined again.
+  const tried = new Set<string>();
+  while (options.install && install.length > 0 && !tried.has(JSON.stringify(install))) {
+    tried.add(JSON.stringify(install));
+    install.map(asRoot).forEach(run);
+    ({ checks, install } = await examineSandbox(wanted));
+  }
+
+  const ok = checks.every((check) => check.ok || !check.required);
+  const command = install.map((argv) => shellLine(asRoot(argv))).join(' && ');
+  const rows = checks.map(({ name, ok, required, detail, remedy }) => [
+    ok ? 'ok' : required ? 'MISSING' : 'missing',
+    name,
+    remedy ? `${detail}. ${remedy}` : detail,
+  ]);
+  const verdict = ok ? 'A sandbox can run here.' : 'A sandbox cannot run here yet.';
+  const advice = command && `\nTo add what is missing, run "codesk doctor --install", or:\n  ${command}`;
+
+  print(options, { ok, checks, install: command || null }, `${table(rows)}\n\n${verdict}${advice}`);
+  process.exitCode = ok ? 0 : 1;
+}
+
+function asRoot(argv: string[]): string[] {
+  return process.getuid?.() === 0 ? argv : ['sudo', ...argv];
+}
+
+/** What it prints goes to stderr, which leaves stdout to the report. */
+function run(argv: string[]): void {
+  process.stderr.write(`+ ${shellLine(argv)}\n`);
+  const [program = '', ...rest] = argv;
+  const { status, error } = spawnSync(program, rest, {
+    stdio: ['inherit', process.stderr, process.stderr],
+    env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' },
+  });
+  if (status !== 0) {
+    throw new Failure(
+      'unavailable',
+      `"${shellLine(argv)}" failed (${error?.message ?? `exit code ${status}`}). Run it as root, then try again.`,
+    );
+  }
+}

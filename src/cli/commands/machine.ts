@@ -1,0 +1,73 @@
+import type { Command } from 'commander';
+import { chooseMachine, type GlobalOptions, ownerClient } from '../hub-access.ts';
+import { addMachineOptions, type MachineOptions, newMachine } from '../machine-options.ts';
+import { example, print, table } from '../output.ts';
+
+const changes = [
+  { name: 'start', method: 'startMachine', done: 'Started', summary: 'start a machine' },
+  {
+    name: 'stop',
+    method: 'stopMachine',
+    done: 'Stopped',
+    summary: 'stop a machine and its programs; its home folder is kept',
+  },
+] as const;
+
+export function addMachineCommands(program: Command): void {
+  const machine = program.command('machine').description('list, create, start, stop and remove sandboxes');
+  machine.addHelpText('after', example('codesk machine create web-tests --forward 3000'));
+
+  machine
+    .command('list')
+    .description('list the machines')
+    .addHelpText('after', example('codesk machine list'))
+    .action(async (_, command: Command) => {
+      const options = command.optsWithGlobals<GlobalOptions>();
+      const machines = await (await ownerClient(options)).machines();
+      const rows = machines.map(({ name, kind, state, control, url, problem = '' }) => [
+        name,
+        kind,
+        state,
+        control,
+        url,
+        problem,
+      ]);
+      print(options, machines, table([['NAME', 'KIND', 'STATE', 'CONTROL', 'PAGE', ''], ...rows]));
+    });
+
+  addMachineOptions(machine.command('create'))
+    .description("create a sandbox; it starts at an agent's first call, or by machine start")
+    .argument('<name>', 'letters, digits and dashes')
+    .addHelpText('after', example('codesk machine create web-tests --mount ./site:ro --forward 3000'))
+    .action(async (name: string, _, command: Command) => {
+      const options = command.optsWithGlobals<GlobalOptions & MachineOptions>();
+      const created = await (await ownerClient(options)).createMachine(newMachine(name, options));
+      print(options, created, `Created ${created.name}: ${created.url}`);
+    });
+
+  for (const { name: change, method, done, summary } of changes) {
+    machine
+      .command(change)
+      .description(summary)
+      .argument('[name]', 'may be left out where only one is possible')
+      .addHelpText('after', example(`codesk machine ${change} desk`))
+      .action(async (name: string | undefined, _, command: Command) => {
+        const options = command.optsWithGlobals<GlobalOptions>();
+        const client = await ownerClient(options);
+        const changed = await client[method](await chooseMachine(client, name ?? options.machine));
+        print(options, changed, `${done} ${changed.name}.`);
+      });
+  }
+
+  machine
+    .command('remove')
+    .description('stop a machine, and delete it with its home folder')
+    .argument('[name]', 'needed, here or as --machine, since its files cannot be brought back')
+    .addHelpText('after', example('codesk machine remove web-tests'))
+    .action(async (name: string | undefined, _, command: Command) => {
+      const options = command.optsWithGlobals<GlobalOptions>();
+      const doomed = name ?? options.machine ?? command.error('error: name the machine to remove');
+      const removed = await (await ownerClient(options)).removeMachine(doomed);
+      print(options, removed, `Removed ${removed.name}.`);
+    });
+}

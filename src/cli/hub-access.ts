@@ -1,0 +1,62 @@
+/** How a command finds its hub, its credential and its machine. */
+import { StateFolder } from '../app/state-folder.ts';
+import type { ConnectionOptions } from '../client/connection.ts';
+import { HubClient } from '../client/hub-client.ts';
+import { Failure } from '../protocol/failure.ts';
+import type { OutputOptions } from './output.ts';
+
+export interface GlobalOptions extends OutputOptions {
+  data?: string;
+  url?: string;
+  token?: string;
+  machine?: string;
+}
+
+export function stateFolder({ data }: GlobalOptions): StateFolder {
+  return new StateFolder(data || undefined);
+}
+
+/** A token that is given is the only credential used, and a local one is never sent to a hub elsewhere. */
+export async function hubAccess(options: GlobalOptions, role: 'owner' | 'agent'): Promise<Required<ConnectionOptions>> {
+  const token = options.token?.trim();
+  if (options.url) {
+    if (!/^https?:$/.test(URL.parse(options.url)?.protocol ?? '')) {
+      throw new Failure('invalid_input', `--url: "${options.url}" is not an address such as http://127.0.0.1:7420.`);
+    }
+    if (token === undefined) {
+      throw new Failure('invalid_input', '--url needs a token. Give one with --token or CODESK_TOKEN.');
+    }
+    return { url: options.url.trim(), token };
+  }
+
+  const folder = stateFolder(options);
+  const url = await folder.hubUrl();
+  const credential = token ?? (await folder.credentials())?.[role];
+  if (!url || credential === undefined) {
+    throw new Failure(
+      'unavailable',
+      `Codesk is not running on ${folder.path}. Start it with "codesk up", or name its folder with --data.`,
+    );
+  }
+  return { url, token: credential };
+}
+
+export async function ownerClient(options: GlobalOptions): Promise<HubClient> {
+  return new HubClient(await hubAccess(options, 'owner'));
+}
+
+export async function chooseMachine(client: HubClient, name: string | undefined): Promise<string> {
+  if (name) {
+    return name;
+  }
+
+  const names = (await client.machines()).map((machine) => machine.name);
+  const [only, ...others] = names;
+  if (!only) {
+    throw new Failure('not_found', 'machine: there is none. Make one with: codesk machine create NAME');
+  }
+  if (others.length > 0) {
+    throw new Failure('ambiguous', 'machine: there are several, so name one with --machine.', { candidates: names });
+  }
+  return only;
+}

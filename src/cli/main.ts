@@ -1,0 +1,67 @@
+#!/usr/bin/env node
+/** The `codesk` command. Exit 0 is success, 1 a refusal or failure, 2 wrong usage. */
+import { Command, CommanderError, Option } from 'commander';
+import { version } from '../app/installation.ts';
+import { Failure } from '../protocol/failure.ts';
+import { addActCommands } from './commands/act.ts';
+import { addConsoleCommand } from './commands/console.ts';
+import { addDoctorCommand } from './commands/doctor.ts';
+import { addExecCommand } from './commands/exec.ts';
+import { addMachineCommands } from './commands/machine.ts';
+import { addMcpCommand } from './commands/mcp.ts';
+import { addTokenCommands } from './commands/token.ts';
+import { addUpCommand } from './commands/up.ts';
+import { addVncCommand } from './commands/vnc.ts';
+import { example, printFailure } from './output.ts';
+
+const program = new Command('codesk')
+  .description('One desktop, shared by people and AI agents.')
+  .version(version)
+  .addOption(new Option('--data <folder>', 'the state folder').env('CODESK_DATA'))
+  .addOption(new Option('--url <url>', 'a hub elsewhere').env('CODESK_URL'))
+  .addOption(new Option('--token <token>', 'the only credential to use').env('CODESK_TOKEN'))
+  .option('-m, --machine <name>', 'the machine; may be left out where only one is possible')
+  .option('--json', 'print one JSON value on one line')
+  .configureHelp({ showGlobalOptions: true })
+  .showHelpAfterError('Add --help for the usage and an example.')
+  .addHelpText('after', example('codesk up'))
+  .exitOverride();
+
+program.commandsGroup('Running Codesk:');
+for (const add of [
+  addUpCommand,
+  addDoctorCommand,
+  addConsoleCommand,
+  addMcpCommand,
+  addTokenCommands,
+  addMachineCommands,
+  addVncCommand,
+]) {
+  add(program);
+}
+program.commandsGroup('As an agent:');
+addActCommands(program);
+addExecCommand(program);
+
+// A reader that has had enough, such as `head`, is no failure.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') {
+    throw error;
+  }
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  const end = process.argv.indexOf('--');
+  const json = process.argv.slice(0, end < 0 ? undefined : end).includes('--json');
+
+  if (!(error instanceof CommanderError)) {
+    printFailure({ json }, Failure.from(error));
+  } else if (error.exitCode !== 0) {
+    if (json) {
+      printFailure({ json }, new Failure('invalid_input', error.message.replace(/^error: /, '')));
+    }
+    process.exitCode = 2;
+  }
+}

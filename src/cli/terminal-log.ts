@@ -1,0 +1,34 @@
+import { z } from 'zod';
+import { inert } from './output.ts';
+
+const lineSchema = z.object({
+  time: z.number(),
+  msg: z.string(),
+  machine: z.string().optional(),
+  who: z.string().optional(),
+  why: z.string().optional(),
+  err: z.object({ stack: z.string() }).optional(),
+});
+
+/** Shows the hub's JSON log as lines for a person. */
+export const terminalLog = {
+  write(json: string): void {
+    const line = lineSchema.safeParse(JSON.parse(json)).data;
+    if (!line) {
+      process.stderr.write(json);
+      return;
+    }
+
+    const { time, msg, machine, who, why, err } = line;
+    const clock = new Date(time).toTimeString().slice(0, 8);
+    const words = [
+      clock,
+      machine,
+      msg.replaceAll('_', ' '),
+      who && `by ${who}`,
+      why && `(${why.replace(/\s+/g, ' ')})`,
+      err?.stack,
+    ];
+    process.stderr.write(`${inert(words.filter(Boolean).join(' '))}\n`);
+  },
+};
