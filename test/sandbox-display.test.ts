@@ -54,7 +54,7 @@ test('a display that cannot be opened, or is no display, is one line with the re
 });
 
 test('a worker that exits early is explained by its last line', async () => {
-  await expect(startLocalWorker({ DISPLAY: ':54321' }, never)).rejects.toThrow(
+  await expect(startLocalWorker({ ...process.env, DISPLAY: ':54321' }, never)).rejects.toThrow(
     /^The worker could not start: Cannot open X display ":54321".*$/,
   );
 });

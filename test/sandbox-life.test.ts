@@ -18,9 +18,9 @@ import {
 
 const oneLine = (pattern: RegExp) => new RegExp(`^[^\\n]*${pattern.source}[^\\n]*$`);
 
-test('the home folder lasts across restarts, and /tmp does not', async () => {
+test('the home folder lasts across restarts, even if the guest locks it, and /tmp does not', async () => {
   const first = await startSandbox();
-  await first.run('echo kept >~/note; echo lost >/tmp/note');
+  await first.run('echo kept >~/note; echo lost >/tmp/note; chmod 0 ~');
   await first.running.stop();
 
   const second = await startSandbox(first.machine);
@@ -133,7 +133,6 @@ test("an ordinary user's sandbox works, and shows nothing else of the home that 
   expect(await host.runOnHost('id -u; cat ~/diary')).toMatch(/^[1-9]\d*\nprivate$/);
   expect(await host.run('echo written >note; cat note; xdotool getdisplaygeometry')).toBe('written\n1024 768');
 
-  const given = await host.run('cd /run/codesk; find code node -maxdepth 2');
-  expect(given).toContain('node_modules/zod');
-  expect(given).not.toMatch(/diary|fastify|vitest/);
+  const given = await host.run(`find /run/codesk -printf '%f\\n' | grep -xE 'koffi|diary|fastify|vitest' | sort -u`);
+  expect(given).toBe('koffi');
 });

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { Duplex } from 'node:stream';
 import { Failure, refuseIfAborted } from '../protocol/failure.ts';
 import { WORKER_ENTRY } from './installation.ts';
-import { STOP_GRACE_MS } from './limits.ts';
+import { WORKER_EXIT_MS } from './limits.ts';
 import { OutputTail } from './output-tail.ts';
 import { closed, finishesWithin, speaks, unlessAborted } from './waits.ts';
 
@@ -34,7 +34,7 @@ export async function startLocalWorker(
   async function stop(): Promise<void> {
     child.stdin.destroy();
     child.stdout.destroy();
-    if (!(await finishesWithin(gone, STOP_GRACE_MS))) {
+    if (!(await finishesWithin(gone, WORKER_EXIT_MS))) {
       child.kill('SIGKILL');
       child.stderr.destroy();
       await gone;

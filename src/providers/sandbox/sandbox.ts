@@ -5,7 +5,7 @@
  * written anew at each start, and is read-only to the guest.
  */
 import { execFile } from 'node:child_process';
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { Failure, messageOf, refuseIfAborted } from '../../protocol/failure.ts';
@@ -86,6 +86,9 @@ async function launch(machine: ProvidedMachine, signal: AbortSignal): Promise<Ru
 function makeHome({ directory }: ProvidedMachine): string {
   const home = resolve(directory, 'home');
   mkdirSync(home, { recursive: true, mode: 0o700 });
+
+  // A guest that has locked itself out would never start again.
+  chmodSync(home, 0o700);
   return home;
 }
 

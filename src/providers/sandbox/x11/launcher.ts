@@ -36,11 +36,15 @@ const LAUNCHERS: Launcher[] = [
   },
 ];
 
+/** Black, red, green, yellow, blue, magenta, cyan and white, each legible on the dark background. */
+const TERMINAL_COLOURS = ['#4a586d', '#f28b82', '#7ddcb0', '#f2c879', '#7db4ff', '#d2a8ff', '#76d4e3', '#eef2f7'];
+
 const TERMINAL_SETTINGS = `[general]
 fontname=Monospace 12
 bgcolor=${COLOURS.panel}
 fgcolor=${COLOURS.text}
-color_preset=Tango
+color_preset=Custom
+${[...TERMINAL_COLOURS, ...TERMINAL_COLOURS].map((colour, index) => `palette_color_${index}=${colour}`).join('\n')}
 scrollback=10000
 geometry_columns=100
 geometry_rows=28

@@ -85,7 +85,7 @@ close_programs() {
     busy=
     read -r children </proc/1/task/1/children
     for child in $children; do
-      case $child in "$screen" | "$bus") continue ;; esac
+      case " $desktop " in *" $child "*) continue ;; esac
       busy=yes
       case $asked in *" $child "*) continue ;; esac
       asked="$asked$child "
@@ -107,7 +107,7 @@ screen=$!
 exec 3<"$ready-screen"
 
 prepare_home 2>/dev/null
-bus=$(run dbus-daemon --session --fork --print-pid --address="$DBUS_SESSION_BUS_ADDRESS") || exit 1
+(run dbus-daemon --session --fork --address="$DBUS_SESSION_BUS_ADDRESS" 3<&-) || exit 1
 for port in ${[...new Set(forwards)].join(' ')}; do
   mkfifo "$ready-$port"
   forward "$port"
@@ -121,6 +121,9 @@ exec 3<"$ready-windows"
 start_accessibility 3<&- 4<&- 5>&- || exit 1
 read -r _ <&3 || fail 'the window manager (openbox) did not start'
 exec 3<&-
+
+# These stay to the end, since programs talk to them while they close.
+read -r desktop </proc/1/task/1/children
 
 serve_workers 5>&- &
 reader=$!
