@@ -1,7 +1,7 @@
 import { SearchX } from 'lucide-react';
 import { Tooltip } from 'radix-ui';
 import type { ReactNode } from 'react';
-import { Route, Router, Switch } from 'wouter';
+import { Redirect, Route, Router, Switch } from 'wouter';
 import { routerBase } from './address.ts';
 import { AgentsPage } from './agents/agents-page.tsx';
 import { Heartbeats } from './control/heartbeats.tsx';
@@ -39,6 +39,9 @@ function Pages(): ReactNode {
         <Heartbeats />
         <Switch>
           <Route path="/" component={MachinesPage} />
+          <Route path="/machines">
+            <Redirect to="/" replace />
+          </Route>
           <Route path="/machines/:name">{({ name }) => <MachinePage key={name} name={name} />}</Route>
           <Route path="/agents" component={AgentsPage} />
           <Route>

@@ -48,7 +48,7 @@ export function MachineHeader({ machine, wide, onWide }: MachineHeaderProps): Re
             <span className="max-sm:sr-only">Remove</span>
           </ConfirmButton>
         )}
-        {(state === 'running' || state === 'starting') && (
+        {state !== 'stopped' && state !== 'failed' && (
           <ConfirmButton
             icon={Power}
             confirmation={{

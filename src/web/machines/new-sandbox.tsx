@@ -45,7 +45,9 @@ function SandboxForm(): ReactNode {
     run(async () => {
       const wanted = parseInput(newMachineSchema, { name, settings: { network: online ? 'outside' : 'none' } });
       const machine = await client.createMachine(wanted);
-      navigate(machinePath(machine.name));
+
+      // If the start fails, the sandbox is there all the same, and its page says why.
+      await client.startMachine(machine.id).finally(() => navigate(machinePath(machine.name)));
     });
   }
 
