@@ -10,6 +10,10 @@ export default defineConfig({
   build: {
     outDir: '../../dist/web',
     emptyOutDir: true,
+    // React changes less often than the console, so it stays in a browser's cache across upgrades.
+    rolldownOptions: {
+      output: { codeSplitting: { groups: [{ name: 'react', test: /node_modules.react(-dom)?\// }] } },
+    },
     license: { fileName: 'assets/licenses.txt' },
   },
 });

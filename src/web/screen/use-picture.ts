@@ -1,5 +1,6 @@
 import type RFB from '@novnc/novnc';
 import { type RefObject, useEffect, useState } from 'react';
+import { Failure } from '../../protocol/failure.ts';
 import type { Machine } from '../../protocol/machine.ts';
 import { viewer } from '../control/viewer.ts';
 import { keepConnected } from '../live/keep-connected.ts';
@@ -29,8 +30,9 @@ export function usePicture({ id, epoch, takeover }: Machine, target: RefObject<H
 
     const disconnect = keepConnected({
       async connect(signal: AbortSignal, onUp: () => void): Promise<void> {
-        const { default: Client } = await import('@novnc/novnc');
         const url = await session.client.socketUrl({ for: 'screen', machine: id, viewer });
+        // A browser remembers a failed import until a reload, so it is tried only once the hub has answered.
+        const { default: Client } = await import('@novnc/novnc');
         signal.throwIfAborted();
 
         await show(new Client(element, url), signal, (rfb) => {
@@ -38,8 +40,7 @@ export function usePicture({ id, epoch, takeover }: Machine, target: RefObject<H
           onUp();
         });
       },
-      onDown: (error) =>
-        setPicture({ problem: error === undefined ? 'The picture was lost.' : session.explain(error) }),
+      onDown: (error) => setPicture({ problem: isLoss(error) ? 'The picture was lost.' : session.explain(error) }),
     });
 
     return () => {
@@ -67,4 +68,9 @@ function show(rfb: RFB, signal: AbortSignal, onConnect: (rfb: RFB) => void): Pro
       resolve();
     });
   });
+}
+
+/** Whether the connection failed, as against being refused for a reason that is worth reading. */
+function isLoss(error: unknown): boolean {
+  return error === undefined || (error instanceof Failure && error.code === 'outcome_unknown');
 }
