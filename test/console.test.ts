@@ -182,15 +182,15 @@ test("a phone's keyboard types into the machine", async () => {
 
   await button(page, 'Keyboard').tap();
   // Like a phone's keyboard, this puts text in the field without key events.
-  await page.keyboard.insertText('Pa$$ -7x');
+  await page.keyboard.insertText('Pä$$ €東 -7x');
   await page.keyboard.press('Backspace');
   await page.keyboard.insertText('Z');
   await page.keyboard.press('Enter');
   expect(await page.getByLabel('Text to send as keys').inputValue()).toBe('');
-  expect(await page.getByRole('main').evaluate((main) => main.scrollWidth)).toBe(PHONE.viewport.width);
+  expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(PHONE.viewport.width);
 
   await button(page, 'Give back').tap();
-  await expect.poll(typed).toBe('Pa$$ -7Z\n');
+  await expect.poll(typed).toBe('Pä$$ €東 -7Z\n');
 });
 
 test('a reload keeps control, and heartbeats go on from another page', async () => {

@@ -23,10 +23,12 @@ export function Dialog({ title, description, role = 'dialog', onClose, children 
   return (
     <Primitive.Root open onOpenChange={onClose}>
       <Primitive.Portal>
-        <Primitive.Overlay className="fixed inset-0 overflow-y-auto bg-scrim px-4 pt-[16dvh] pb-4">
+        <Primitive.Overlay className="fixed inset-0 z-20 overflow-y-auto bg-scrim px-4 pt-[16dvh] pb-4">
           <Primitive.Content
             role={role}
             onCloseAutoFocus={restoreFocus}
+            // A stray click must not throw away a token that is shown only once.
+            onInteractOutside={(event) => event.preventDefault()}
             className="mx-auto max-w-md rounded-xl border bg-surface p-5 shadow-float outline-none"
           >
             <Primitive.Title className="text-base font-semibold tracking-tight wrap-anywhere">{title}</Primitive.Title>

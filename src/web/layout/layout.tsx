@@ -1,7 +1,7 @@
 /** What surrounds every page of a signed-in console: navigation, the account and the state of the connection. */
 import { CircleUserRound, LogOut, Unplug } from 'lucide-react';
-import type { ReactNode } from 'react';
-import { Link } from 'wouter';
+import { type ReactNode, useEffect } from 'react';
+import { Link, useLocation } from 'wouter';
 import { Button } from '../kit/button.tsx';
 import { EmptyState } from '../kit/empty-state.tsx';
 import { Menu, MenuItem, MenuLabel } from '../kit/menu.tsx';
@@ -18,9 +18,15 @@ export function Layout({ children }: { children: ReactNode }): ReactNode {
   const session = useSession();
   const { hub, outage } = useHubFeed();
   const signOut = useRequest();
+  const [path] = useLocation();
+
+  // Each page opens at its top.
+  useEffect(() => {
+    window.scrollTo(0, 0);
+  }, [path]);
 
   return (
-    <div className="flex h-dvh flex-col">
+    <div className="flex min-h-dvh flex-col lg:has-data-fills-window:h-dvh">
       <header className="flex h-12 shrink-0 items-center gap-1 border-b bg-surface pr-2 pl-4">
         <Link href="/" aria-label="Codesk" className="mr-2 flex shrink-0 items-center gap-2 rounded-md sm:mr-5">
           <img src={logo} alt="" className="size-6" />
@@ -39,7 +45,7 @@ export function Layout({ children }: { children: ReactNode }): ReactNode {
       <Problem message={signOut.problem} className="m-2" />
       {hub && outage !== undefined && <OutageBanner />}
 
-      <main className="flex min-h-0 flex-1 flex-col overflow-y-auto">
+      <main className="flex min-h-0 flex-1 flex-col">
         {hub ? (
           <div className={`flex min-h-0 flex-1 flex-col ${outage === undefined ? '' : '*:opacity-60 *:grayscale'}`}>
             <HubContext value={hub}>{children}</HubContext>
@@ -54,7 +60,11 @@ export function Layout({ children }: { children: ReactNode }): ReactNode {
 
 function OutageBanner(): ReactNode {
   return (
-    <p role="alert" data-tone="danger" className="flex justify-center gap-2 bg-tone px-4 py-1.5 text-on-tone">
+    <p
+      role="alert"
+      data-tone="danger"
+      className="sticky top-0 z-10 flex justify-center gap-2 bg-tone px-4 py-1.5 text-on-tone"
+    >
       <Spinner className="mt-0.5" />
       <span>
         <strong className="font-semibold">The hub is unreachable.</strong> Trying again; what you see may be out of

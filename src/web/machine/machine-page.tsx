@@ -31,7 +31,7 @@ export function MachinePage({ name }: { name: string }): ReactNode {
   const captions = hub.captions.filter((caption) => caption.machine === machine.id);
 
   return (
-    <div className="flex flex-1 max-lg:flex-col lg:min-h-0">
+    <div data-fills-window className="flex flex-1 max-lg:flex-col lg:min-h-0">
       <div className="flex min-w-0 flex-col px-2 pb-4 sm:px-4 lg:flex-1">
         <MachineHeader machine={machine} wide={wide} onWide={setWide} />
         {machine.state === 'running' ? (
@@ -42,7 +42,7 @@ export function MachinePage({ name }: { name: string }): ReactNode {
       </div>
       <aside
         aria-label="Activity"
-        className={`flex flex-col bg-surface max-lg:flex-1 max-lg:border-t lg:w-76 lg:border-l ${wide ? 'lg:hidden' : ''}`}
+        className={`flex flex-col bg-surface max-lg:flex-1 max-lg:border-t lg:w-76 lg:border-l 2xl:w-90 ${wide ? 'lg:hidden' : ''}`}
       >
         <Activity captions={captions} />
       </aside>

@@ -56,7 +56,7 @@ function SandboxForm(): ReactNode {
       <div className="flex flex-col gap-4">
         <TextField
           label="Name"
-          hint="Letters, digits and dashes. Agents call the machine by it."
+          hint="Letters, digits and dashes."
           placeholder="web-tests"
           required
           maxLength={MAX_NAME_LENGTH}
