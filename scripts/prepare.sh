@@ -1,0 +1,82 @@
+# Sourced by ./start, ./check and .ci/run, from the checkout: Node, the packages, the build and what a sandbox needs.
+
+as_root() {
+  if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# Installs those of the named Debian packages that are not there yet.
+install_packages() {
+  missing=
+  for package in "$@"; do
+    [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing="$missing $package"
+  done
+  [ -n "$missing" ] || return 0
+
+  echo "Installing$missing" >&2
+  as_root apt-get update -q >&2
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends $missing >&2
+}
+
+has_node() {
+  command -v npm >/dev/null && node -e '
+    const [major, minor] = process.versions.node.split(".").map(Number);
+    process.exit(major > 22 || (major === 22 && minor >= 12) || (major === 20 && minor >= 19) ? 0 : 1);
+  ' 2>/dev/null
+}
+
+# Debian 13 has a Node that will do. Debian 12's is too old, so there the Node project's own build goes into .node/.
+install_node() {
+  if ! command -v apt-get >/dev/null; then
+    echo 'Codesk needs Node 20.19, 22.12 or later, with npm. Install it, and run this again.' >&2
+    exit 1
+  fi
+
+  as_root apt-get update -q >&2
+  offered=$(LC_ALL=C apt-cache policy nodejs | sed -n 's/^ *Candidate: \([0-9].*\)/\1/p')
+  if dpkg --compare-versions "${offered:-0}" ge 20.19; then
+    install_packages nodejs npm
+    if has_node; then return; fi
+  fi
+
+  install_packages ca-certificates curl
+  release=${NODEJS_ORG_MIRROR:-https://nodejs.org/dist}/latest-v22.x
+  platform=linux-$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/')
+  echo "Fetching Node from $release into .node/" >&2
+  rm -rf .node
+  mkdir .node
+  if ! (
+    cd .node &&
+      curl -fsSL "$release/SHASUMS256.txt" | grep -- "-$platform\.tar\.gz$" >sum &&
+      read -r _ archive <sum &&
+      curl -fLO --progress-bar "$release/$archive" &&
+      sha256sum --quiet -c sum &&
+      tar -xzf "$archive" --strip-components=1 &&
+      rm sum "$archive"
+  ); then
+    echo 'Node could not be fetched. Install Node 20.19, 22.12 or later yourself, and run this again.' >&2
+    exit 1
+  fi
+}
+
+prepare() {
+  PATH=$PWD/.node/bin:$PATH
+  has_node || install_node
+
+  # npm ci also builds.
+  if ! [ node_modules/.package-lock.json -nt package-lock.json ]; then
+    npm ci >&2
+  elif ! [ -f dist/web/index.html ] || [ -n "$(find src -newer dist/web/index.html -print -quit)" ]; then
+    npm run --silent build >&2
+  fi
+
+  if ! report=$(node dist/cli/main.js doctor --install); then
+    echo "$report" >&2
+    exit 1
+  fi
+}
+
+# The programs that the tests drive, beyond those of a sandbox.
+install_test_packages() {
+  install_packages chromium dnsmasq-base dunst git gtk-3-examples gtk-4-examples iproute2 mousepad procps \
+    tigervnc-tools tigervnc-viewer util-linux x11-utils x11-xkb-utils x11-xserver-utils xdotool xterm zenity
+}

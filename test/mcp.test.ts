@@ -1,0 +1,121 @@
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { runCli, startCodesk, temporaryFolder } from './fixtures/codesk.ts';
+import { mcpOnHttp, mcpOnStdio } from './fixtures/mcp.ts';
+import { descendantsOf, survivorsOf } from './fixtures/sandbox.ts';
+
+describe('with a hub that runs', () => {
+  let codesk: Awaited<ReturnType<typeof startCodesk>>;
+  beforeAll(async () => {
+    codesk = await startCodesk();
+  });
+  afterAll(() => codesk.stop());
+
+  const handovers = async () => (await codesk.owner.machine('desk')).handovers;
+
+  describe.for([
+    ['stdio', 2025],
+    ['stdio', 2026],
+    ['HTTP', 2025],
+    ['HTTP', 2026],
+  ])('a client on %s, of the revision of %i', ([transport, revision]) => {
+    const connect = () =>
+      transport === 'stdio'
+        ? mcpOnStdio(['--data', codesk.data], revision)
+        : mcpOnHttp(codesk.mcpUrl, codesk.agent.token, revision);
+
+    test('lists flat tools, uses each, and gets refusals as results', async () => {
+      const { client, call, desktop } = await connect();
+      const { tools } = await client.listTools();
+
+      expect(tools.map(({ name }) => name)).toEqual(['machines', 'desktop', 'exec']);
+      for (const { description, inputSchema } of tools) {
+        expect(Buffer.byteLength(description)).toBeLessThan(2000);
+        expect(JSON.stringify(inputSchema)).not.toMatch(/oneOf|anyOf|allOf/);
+      }
+      expect(await call('machines', {})).toMatchObject({
+        machines: [{ name: 'desk', state: 'running', url: `${codesk.url}/machines/desk` }],
+      });
+      expect(await call('exec', { argv: ['echo', 'héllo'] })).toMatchObject({
+        ok: true,
+        exit_code: 0,
+        stdout: 'héllo\n',
+      });
+      expect(await desktop({ action: 'look', colour: 1 })).toMatchObject({
+        delivered: false,
+        error: { code: 'invalid_input' },
+      });
+
+      const picture = await client.callTool({ name: 'desktop', arguments: { action: 'screenshot' } });
+      expect(picture.structuredContent).toBeUndefined();
+      expect(picture.content).toMatchObject([
+        { text: expect.stringContaining('"width":1440,"height":810') },
+        { type: 'image', mimeType: 'image/png' },
+      ]);
+    });
+
+    test('withdraws a request for a person by cancelling its call', async () => {
+      const { desktop } = await connect();
+      const cancellation = new AbortController();
+      const asking = desktop({ action: 'handover', reason: 'Sign in' }, cancellation.signal).catch(() => 'cancelled');
+      await expect.poll(handovers).toHaveLength(1);
+
+      cancellation.abort();
+
+      expect(await asking).toBe('cancelled');
+      await expect.poll(handovers).toEqual([]);
+    });
+  });
+
+  test('read-only mode lists only what cannot change a machine, and refuses the rest', async () => {
+    const { client, call, desktop } = await mcpOnStdio(['--data', codesk.data, '--read-only']);
+    const { tools } = await client.listTools();
+
+    expect(tools.map(({ name, annotations }) => [name, annotations.readOnlyHint])).toEqual([
+      ['machines', true],
+      ['desktop', true],
+    ]);
+    expect(tools[1].inputSchema.properties.action.enum).not.toContain('click');
+    expect(await desktop({ action: 'look' })).toMatchObject({ ok: true });
+    expect(await desktop({ action: 'key', keys: 'a' })).toMatchObject({ error: { code: 'denied' } });
+    expect(await call('exec', { argv: ['true'] })).toMatchObject({ error: { code: 'denied' } });
+  });
+
+  test("one editor's look does not freshen another's view", async () => {
+    const [first, second] = await Promise.all([1, 2].map(() => mcpOnStdio(['--data', codesk.data])));
+    await codesk.owner.control('desk', { action: 'claim', viewer: `vie_${'a'.repeat(22)}` });
+    await codesk.owner.control('desk', { action: 'give_back' });
+
+    await first.desktop({ action: 'look' });
+
+    expect(await first.desktop({ action: 'move', x: 1, y: 1 })).toMatchObject({ ok: true });
+    expect(await second.desktop({ action: 'move', x: 1, y: 1 })).toMatchObject({ error: { code: 'stale_view' } });
+  });
+
+  test('a wrong token is one line, and never falls back to the local one', async () => {
+    expect(await runCli(['mcp', '--data', codesk.data, '--token', 'wrong'])).toMatchObject({
+      code: 1,
+      stdout: '',
+      stderr: expect.stringMatching(/^codesk: .*token create.*\n$/),
+    });
+  });
+});
+
+test('two editors that start together share one desktop, which lives until the last one leaves', async () => {
+  const data = await temporaryFolder();
+  onTestFinished(() => rmSync(data, { recursive: true, force: true }));
+  const [first, second] = await Promise.all([1, 2].map(() => mcpOnStdio(['--data', data, '--port', '0'])));
+  const { pid } = JSON.parse(readFileSync(join(data, 'hub.json'), 'utf8'));
+  const programs = descendantsOf()
+    .filter((found) => found.pid === pid)
+    .concat(descendantsOf(pid));
+
+  await first.call('exec', { shell: 'echo shared >/tmp/note' });
+  await first.client.close();
+  expect(await second.call('exec', { argv: ['cat', '/tmp/note'] })).toMatchObject({ stdout: 'shared\n' });
+  await second.client.close();
+
+  expect(programs.map(({ name }) => name)).toEqual(expect.arrayContaining(['Xvfb', 'node']));
+  await expect.poll(() => survivorsOf(programs)).toEqual([]);
+});
