@@ -39,7 +39,7 @@ test('an agent reaches a sign-in page, a person types the password, and the agen
     reason: 'Please enter your password for Invoices.',
     expect: 'text~=unpaid',
   });
-  await page.getByText('Please enter your password for Invoices.').first().waitFor();
+  await page.getByRole('list', { name: 'Requests' }).getByText('Please enter your password for Invoices.').waitFor();
   await takeControl(page);
   expect(await desktop({ action: 'screenshot' })).toMatchObject({
     delivered: false,

@@ -13,8 +13,8 @@ const LOOPBACK = '127.0.0.1';
 export interface MachineView {
   /** RFB from its first byte. */
   stream: Duplex;
-  /** Called once, after the stream has ended. */
-  close(): Promise<void>;
+  /** Called once, after the stream has ended: because the viewer left, or because the machine's side cut it off. */
+  close(wasCutOff: boolean): Promise<void>;
 }
 
 export interface BridgeOptions {
@@ -77,6 +77,7 @@ async function serveViewer(
   const gone = ended(viewer);
   const deadline = setTimeout(() => viewer.destroy(), VNC_HANDSHAKE_MS);
   let view: MachineView | undefined;
+  let wasCutOff = false;
 
   try {
     // A handshake can fail only because its viewer has left, and then there is nobody to tell.
@@ -88,13 +89,14 @@ async function serveViewer(
 
     const { stream } = view;
     const machineGone = ended(stream);
+    const firstGone = Promise.race([gone.then(() => 'viewer'), machineGone.then(() => 'machine')]);
     const greeted = orRefuse(verdicts, () => greetMachine(stream).then(() => true));
     if (await Promise.race([greeted, gone])) {
       clearTimeout(deadline);
       verdicts.admit();
       viewer.pipe(stream).pipe(viewer);
 
-      await Promise.race([gone, machineGone]);
+      wasCutOff = (await firstGone) === 'machine';
       stream.unpipe(viewer).end().resume();
       await Promise.race([machineGone, linger()]);
     }
@@ -103,7 +105,7 @@ async function serveViewer(
     viewer.unpipe().end().resume();
     void Promise.race([gone, linger()]).then(() => viewer.destroy());
     view?.stream.destroy();
-    await view?.close();
+    await view?.close(wasCutOff);
   }
 }
 

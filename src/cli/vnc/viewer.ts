@@ -7,9 +7,6 @@ import { HEARTBEAT_MS } from '../../protocol/limits.ts';
 import { inert } from '../output.ts';
 import type { MachineView } from './bridge.ts';
 
-/** RFC 6455's code for a close that gave none, as this end's does; the hub always gives one. */
-const CLOSED_BY_US = 1005;
-
 function warn(error: unknown): void {
   process.stderr.write(`codesk: ${inert(Failure.from(error).message)}\n`);
 }
@@ -22,10 +19,6 @@ export async function openViewer(client: HubClient, machine: string, control: bo
   });
   // An error also closes the stream, which ends the viewer's connection.
   const stream = createWebSocketStream(socket).on('error', () => {});
-  let wasCutOff = false;
-  socket.once('close', (code) => {
-    wasCutOff = code !== CLOSED_BY_US;
-  });
 
   try {
     await once(socket, 'open');
@@ -46,7 +39,7 @@ export async function openViewer(client: HubClient, machine: string, control: bo
 
   return {
     stream,
-    async close() {
+    async close(wasCutOff) {
       clearInterval(heartbeat);
       stream.destroy();
       // Only leaving gives control back. After a cut the machine stays private, for its person to reconnect.

@@ -26,7 +26,7 @@ export function guard(api: Api, services: Services): void {
       request.credential = token === undefined ? undefined : await services.accounts.authenticate(token);
       if (!request.credential) {
         throw new Unauthorized(
-          'The token is missing, wrong or revoked. Make one with: codesk token create --agent NAME',
+          'The token is missing, wrong or revoked. Make one with "codesk token create --agent NAME"; the state folder\'s own are renewed by restarting "codesk up".',
         );
       }
       if (access === 'person' && request.credential.by.agent) {

@@ -16,7 +16,7 @@ const wording: { [Name in ActionName]: (action: Actions[Name], place: string) =>
   type: ({ text }, place) => join('Type', characters([...text].length), place && `into ${place}`),
   key: ({ keys }, place) => join('Press', withoutText(keys), place && `in ${place}`),
   open: ({ command: [program] }) => `Open ${program}`,
-  handover: ({ reason }) => `Ask for you: ${reason}`,
+  handover: ({ reason }) => `Ask for a person: ${reason}`,
 };
 
 export function captionOf<Name extends ActionName>(

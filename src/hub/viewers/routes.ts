@@ -1,5 +1,5 @@
 /** What a person does at a screen: watch it, glance at it, and take or return control. */
-import { pipeline } from 'node:stream';
+import { finished } from 'node:stream';
 import { createWebSocketStream, type WebSocket } from 'ws';
 import { controlRequestSchema } from '../../protocol/control.ts';
 import { type ErrorCode, Failure } from '../../protocol/failure.ts';
@@ -58,7 +58,7 @@ export function viewerRoutes(api: Api, { accounts, hosts, machines }: Services):
         return end(socket, 'denied');
       }
 
-      // An error also closes the stream, and the pipeline ends with that.
+      // An error also closes the stream, which ends the picture.
       const viewer = createWebSocketStream(socket).on('error', () => {});
       const onStopping = ({ id }: MachineRecord): void =>
         id === purpose.machine ? end(socket, 'user_stopped') : undefined;
@@ -67,16 +67,21 @@ export function viewerRoutes(api: Api, { accounts, hosts, machines }: Services):
       socket.once('close', () => {
         stopListening();
         machines.off('stopping', onStopping);
-        viewer.destroy();
       });
 
       try {
         const record = await machines.resolve(credential, purpose.machine);
         const picture = await hosts.tunnel(record).open('view', { ...purpose, by: credential.by });
-        pipeline(viewer, picture, () => picture.destroy());
-        picture.pipe(viewer, { end: false });
-        picture.once('end', () => picture.destroy()).once('close', () => end(socket, 'unavailable'));
+        viewer.pipe(picture).pipe(viewer, { end: false });
+        // Ended, not destroyed, so that the last input of a viewer that leaves still arrives.
+        finished(viewer, { writable: false }, () => picture.unpipe(viewer).end().resume());
+        finished(picture, { writable: false }, () => {
+          picture.destroy();
+          viewer.resume();
+          end(socket, 'unavailable');
+        });
       } catch (error) {
+        viewer.resume();
         end(socket, Failure.from(error).code);
       }
     },

@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
+import { shellLine } from '../../protocol/shell-line.ts';
 import { Snippet } from '../kit/snippet.tsx';
 import { Tabs } from '../kit/tabs.tsx';
-import { shellLine, stdioSettings } from './mcp-settings.ts';
+import { stdioSettings } from './mcp-settings.ts';
 
 /** What to paste into an MCP client on the hub's computer. */
 export function LocalSetup({ command }: { command: string[] }): ReactNode {

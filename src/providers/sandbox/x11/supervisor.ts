@@ -3,6 +3,7 @@
  * socket, to which it connects a new worker. At the end of its input it closes the programs and exits.
  */
 import type { MachineSettings } from '../../../protocol/machine.ts';
+import { shellLine } from '../../../protocol/shell-line.ts';
 import { MOUNT_LINKS, SETUP } from '../places.ts';
 import { NODE } from '../worker-files.ts';
 import { COLOURS } from './colours.ts';
@@ -57,7 +58,7 @@ forward() {
 }
 
 serve_workers() {
-  entry=${quoted(workerEntry)}
+  entry=${shellLine([workerEntry])}
   ln -s "$entry" "$XDG_RUNTIME_DIR/worker"
   worker=
   while read -r socket; do
@@ -144,8 +145,4 @@ trap - CHLD
 wait "$reader" || exit ${READER_ENDED}
 close_programs
 `;
-}
-
-function quoted(text: string): string {
-  return `'${text.replaceAll("'", `'\\''`)}'`;
 }
