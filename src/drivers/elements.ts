@@ -48,6 +48,8 @@ export interface Elements {
   focus(element: Element): Promise<boolean>;
   moveCaretToEnd(element: Element): Promise<boolean>;
   scrollIntoView(element: Element): Promise<boolean>;
+  /** How long after drawing a change this window's application may take to describe it. */
+  lagOf(window: Window): number;
   /** Reports that elements may have changed, until the returned function is called. Movement is not reported. */
   onChange(listener: () => void): () => void;
 }

@@ -29,6 +29,8 @@ export const MAX_PROPERTY_WORDS = 4096;
 
 /** An application that takes longer than this over the simplest question is not responding. */
 export const APPLICATION_SILENCE_MS = 1000;
+/** Chromium gathers a page's changes for 150 ms before it passes them on. */
+export const CHROMIUM_LAG_MS = 250;
 /** One answer that describes a whole large page takes seconds to make. */
 export const BULK_SILENCE_MS = 5000;
 /** More children than this are never walked: a spreadsheet claims two thousand million. */

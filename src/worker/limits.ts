@@ -30,6 +30,9 @@ export const QUIET_MS = 70;
 export const MAX_SETTLE_MS = 700;
 /** Drawing no wider than this is a blinking caret. */
 export const CARET_WIDTH = 4;
+/** An area no larger than this, drawn this often in one action, is a spinner or a progress bar. */
+export const MAX_SPINNER_PIXELS = 10_000;
+export const SPINNER_REDRAWS = 3;
 /** A wait rests at least this long between two checks, however busy the screen. */
 export const RECHECK_PAUSE_MS = 25;
 

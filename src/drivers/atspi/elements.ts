@@ -2,10 +2,12 @@
  * Elements by AT-SPI, for any Linux desktop. Each reading asks every application afresh: its whole cache in one call,
  * then the place and text of what is in view. Nothing is asked, and no event arrives, while nobody looks or waits.
  */
-import { messageOf } from '../../protocol/failure.ts';
+import { Failure, messageOf } from '../../protocol/failure.ts';
 import type { Element, Elements, Reach, Reading } from '../elements.ts';
+import { CHROMIUM_LAG_MS } from '../limits.ts';
 import type { Window } from '../windows.ts';
-import type { Method } from './bus.ts';
+import type { Application } from './application.ts';
+import { isDisconnection, isSilence, type Method } from './bus.ts';
 import { methods } from './methods.ts';
 import { readApplication } from './read-application.ts';
 import { Registry } from './registry.ts';
@@ -22,24 +24,26 @@ export class AtspiElements implements Elements {
   }
 
   async read(windows: Window[], wanted: Window[], reach: Reach, signal: AbortSignal): Promise<Map<string, Reading>> {
-    const registry = await this.#open();
-    const applications = (await registry?.applications()) ?? [];
+    const applications = await this.#applications();
+    if (!applications) {
+      return new Map(wanted.map(({ id }) => [id, { elements: [], gap: 'no_service' }]));
+    }
 
     // A program in a container of its own has another process id on the bus than on its windows.
-    const unclaimed = windows.filter((window) => applications.every(({ pid }) => pid !== window.pid));
+    const unclaimed = windows.filter(
+      (window) => window.kind !== 'furniture' && applications.every(({ pid }) => pid !== window.pid),
+    );
     const found = await Promise.all(
       applications.map((application) => {
         const own = windows.filter(({ pid }) => pid === application.pid);
         const request = { windows: own.length ? own : unclaimed, areOwn: own.length > 0, wanted, reach };
-        const isNeeded = request.windows.some((window) => wanted.includes(window) && window.kind !== 'furniture');
-        return isNeeded || own.some((window) => wanted.includes(window))
-          ? readApplication(application, request, signal)
-          : [];
+        const isNeeded = request.windows.some((window) => wanted.includes(window));
+        return isNeeded ? readApplication(application, request, signal) : [];
       }),
     );
 
     const readings = new Map(found.flat());
-    const unread: Reading = { elements: [], gap: registry ? 'no_tree' : 'no_service' };
+    const unread: Reading = { elements: [], gap: 'no_tree' };
     return new Map(wanted.map((window) => [window.id, readings.get(window) ?? unread]));
   }
 
@@ -56,6 +60,10 @@ export class AtspiElements implements Elements {
     return (await this.#ask(element, methods.scrollTo)) ?? false;
   }
 
+  lagOf({ pid }: Window): number {
+    return this.#registry?.toolkitOf(pid) === 'chromium' ? CHROMIUM_LAG_MS : 0;
+  }
+
   onChange(listener: () => void): () => void {
     this.#listeners.add(listener);
     this.#updateListening();
@@ -67,19 +75,29 @@ export class AtspiElements implements Elements {
 
   async #ask<Reply>({ id }: Element, method: Method<Reply>): Promise<Reply | undefined> {
     const [name = '', path = ''] = id.split(' ');
-    const application = await this.#registry?.application(name);
-    return application?.call([name, path], method);
+    try {
+      const application = await this.#registry?.application(name);
+      return await application?.call([name, path], method);
+    } catch (cause) {
+      if (isSilence(cause) || isDisconnection(cause)) {
+        throw new Failure('not_actionable', 'The application has stopped answering. Look again.', { cause });
+      }
+      throw cause;
+    }
   }
 
-  /** A service that is missing now may be there for the next look. */
-  async #open(): Promise<Registry | undefined> {
-    if (this.#sessionBus && !this.#registry?.isOpen) {
-      this.#opening ??= this.#connect(this.#sessionBus).finally(() => {
-        this.#opening = undefined;
-      });
-      await this.#opening;
+  /** Undefined without an accessibility service. One that is missing now may be there for the next look. */
+  async #applications(): Promise<Application[] | undefined> {
+    try {
+      if (this.#sessionBus && !this.#registry?.isOpen) {
+        this.#opening ??= this.#connect(this.#sessionBus);
+        await this.#opening;
+      }
+      return await this.#registry?.applications();
+    } catch (error) {
+      this.#complain(error);
+      return undefined;
     }
-    return this.#registry;
   }
 
   async #connect(sessionBus: string): Promise<void> {
@@ -87,8 +105,8 @@ export class AtspiElements implements Elements {
     try {
       this.#registry = await Registry.open(sessionBus, () => this.#tellListeners());
       this.#updateListening();
-    } catch (error) {
-      this.#complain(error);
+    } finally {
+      this.#opening = undefined;
     }
   }
 

@@ -21,7 +21,7 @@ export function keyOf([name, path]: Address): string {
   return `${name} ${path}`;
 }
 
-export function offers(node: Node, name: 'Text' | 'Value'): boolean {
+export function offers(node: Node, name: 'Component' | 'Text' | 'Value'): boolean {
   return node.interfaces.includes(`org.a11y.atspi.${name}`);
 }
 

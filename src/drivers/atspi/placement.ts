@@ -30,7 +30,7 @@ export function placeWindow(toolkit: Toolkit, extents: Rectangle | undefined, { 
 }
 
 /** The origin that puts these extents in the middle of a surface, whose borders are alike on all sides. */
-export function centredOrigin(extents: Rectangle, scale: number, surface: Rectangle): Point {
+function centredOrigin(extents: Rectangle, scale: number, surface: Rectangle): Point {
   return {
     x: Math.round(surface.x + (surface.width - extents.width * scale) / 2 - extents.x * scale),
     y: Math.round(surface.y + (surface.height - extents.height * scale) / 2 - extents.y * scale),
@@ -53,8 +53,17 @@ export function popupAt(box: Rectangle, popups: Popup[]): Popup | undefined {
   return popups.find((popup) => edgeDistance(box, popup.box) <= POPUP_MARGIN);
 }
 
-export function isMenu({ role }: Node): boolean {
+function isMenu({ role }: Node): boolean {
   return role === Role.menu || role === Role.popupMenu;
+}
+
+/** GTK 4 says that a popover lies where its parent does. Only its size tells which popup it is. */
+export function placePopover(extents: Rectangle | undefined, inherited: Placement, popups: Popup[]): Placement {
+  const { scale } = inherited;
+  const popup = popups.find(
+    ({ box }) => extents && box.width === extents.width * scale && box.height === extents.height * scale,
+  );
+  return popup && extents ? { ...inherited, origin: centredOrigin(extents, scale, popup.box) } : inherited;
 }
 
 /** The placement of an object itself, which differs from its parent's if it has left the window for a popup. */

@@ -1,6 +1,6 @@
 /** The accessibility bus: its applications, and their events. */
 import { z } from 'zod';
-import { Application } from './application.ts';
+import { Application, type Toolkit } from './application.ts';
 import { Bus, DAEMON, daemonMethod } from './bus.ts';
 import { methods, ROOT_PATH } from './methods.ts';
 
@@ -63,6 +63,10 @@ export class Registry {
       }
     }
     return Promise.all([...names].map((name) => this.application(name)));
+  }
+
+  toolkitOf(pid: number | undefined): Toolkit | undefined {
+    return [...this.#applications.values()].find((application) => application.pid === pid)?.toolkit;
   }
 
   async application(name: string): Promise<Application> {

@@ -5,8 +5,8 @@ import { MAX_READ_ELEMENTS } from '../limits.ts';
 import type { Window } from '../windows.ts';
 import { EMBEDDED, outlineOf, readContent } from './content.ts';
 import { methods } from './methods.ts';
-import { keyOf, type Node, type Nodes } from './nodes.ts';
-import { onScreen, type Placement, placeChildren, placeSelf } from './placement.ts';
+import { keyOf, type Node, type Nodes, offers } from './nodes.ts';
+import { onScreen, type Placement, placeChildren, placePopover, placeSelf } from './placement.ts';
 import { is, isDisabled } from './states.ts';
 
 interface Child {
@@ -39,7 +39,7 @@ export class Walk {
     const children = await Promise.all(visible.map(async (node) => ({ node, extents: await this.#extentsOf(node) })));
     const found = await Promise.all(
       children.map(async (child) =>
-        (await this.#isHidden(child, children, placement)) ? undefined : this.#visit(child, parent, placement),
+        (await this.#isHidden(child, children, parent, placement)) ? undefined : this.#visit(child, parent, placement),
       ),
     );
 
@@ -54,12 +54,13 @@ export class Walk {
     return is(node, 'showing') || this.#nodes.toolkit === 'gtk4' ? this.#nodes.extents(node) : undefined;
   }
 
-  async #isHidden({ node, extents }: Child, siblings: Child[], { scrolls }: Placement): Promise<boolean> {
+  async #isHidden({ node, extents }: Child, siblings: Child[], parent: Node, { scrolls }: Placement): Promise<boolean> {
     if (this.#nodes.toolkit !== 'gtk4') {
       return !is(node, 'showing') && !scrolls;
     }
     if (!extents) {
-      return true;
+      // A stack's page has no place of its own; the widget in it tells whether it shows.
+      return offers(node, 'Component');
     }
 
     // A page that has been switched away from keeps its extents, but no longer contains its own middle.
@@ -67,7 +68,8 @@ export class Walk {
       (other) => other.node !== node && other.extents && intersect(other.extents, extents),
     );
     const middle = methods.contains(extents.x + (extents.width >> 1), extents.y + (extents.height >> 1));
-    return overlaps && (await this.#nodes.ask(node.address, middle)) === false;
+    const mayBePage = overlaps || !offers(parent, 'Component');
+    return mayBePage && (await this.#nodes.ask(node.address, middle)) === false;
   }
 
   async #visit({ node, extents }: Child, parent: Node, inherited: Placement): Promise<Element | undefined> {
@@ -77,8 +79,10 @@ export class Walk {
     }
     this.#visited.add(key);
 
-    const whole = extents && onScreen(extents, inherited);
-    const own = placeSelf(whole, parent, inherited, this.#window.popups);
+    const { popups } = this.#window;
+    const moved = this.#nodes.toolkit === 'gtk4' ? placePopover(extents, inherited, popups) : inherited;
+    const whole = extents && onScreen(extents, moved);
+    const own = placeSelf(whole, parent, moved, popups);
     const box = whole && own.clip && intersect(whole, own.clip);
     const isWanted = box !== undefined || this.#reach === 'all';
     const content = isWanted ? await readContent(this.#nodes, node, parent) : outlineOf(this.#nodes, node, parent);
@@ -86,13 +90,14 @@ export class Walk {
     // A field's children repeat its text, or a password's bullets. What is out of view may still hold what is not.
     const isField =
       content.states.includes('password') || (content.role === 'textbox' && !content.value?.includes(EMBEDDED));
-    const descends = !isField && (isWanted || is(node, 'showing') || this.#nodes.cachedChildren(node));
+    const takesNoRoom = !extents && (is(node, 'showing') || this.#nodes.toolkit === 'gtk4');
+    const descends = !isField && (isWanted || takesNoRoom || is(node, 'showing') || this.#nodes.cachedChildren(node));
     const children = descends ? await this.childrenOf(node, placeChildren(node, box, own)) : [];
 
     const value = content.value?.replaceAll(EMBEDDED, '');
     const element = { ...content, id: `${key} ${node.role}`, value, box, floating: own.floating, children };
-    if (is(node, 'showing') && !extents) {
-      // It takes up no room, as does the tab of a notebook that shows none, so only its children count.
+    if (takesNoRoom) {
+      // Such as the tab of a notebook that shows none: only its children count.
       return { ...element, role: 'generic', name: '', value: undefined };
     }
     if (isDisabled(node)) {

@@ -2,8 +2,8 @@
 import type { XEvent, Xkb, XkbState, XTest } from 'x11';
 import { Failure, refuseIfAborted } from '../../protocol/failure.ts';
 import { KEYS_PER_RUN, REMAP_WAIT_MS, TYPING_STALL_MS } from '../limits.ts';
+import { CatchUp } from './catch-up.ts';
 import type { XConnection } from './connection.ts';
-import { pingFocused } from './focus.ts';
 import { type Key, Keymap } from './keymap.ts';
 import { planStroke, type Stroke } from './stroke.ts';
 
@@ -14,6 +14,7 @@ export class Keyboard {
   readonly #x: XConnection;
   readonly #xtest: XTest;
   readonly #xkb: Xkb;
+  readonly #catchUp: CatchUp;
   #keymap: Keymap | undefined;
   /** The keycodes that are down, by the keysym that pressed them. */
   readonly #held = new Map<number, number>();
@@ -25,6 +26,7 @@ export class Keyboard {
     this.#x = x;
     this.#xtest = xtest;
     this.#xkb = xkb;
+    this.#catchUp = new CatchUp(x);
 
     const changes = xkb.EventType.NewKeyboardNotify | xkb.EventType.MapNotify;
     xkb.SelectEvents(xkb.UseCoreKbd, changes, 0, changes, MAP_PARTS, MAP_PARTS);
@@ -87,7 +89,8 @@ export class Keyboard {
   }
 
   async drain(timeoutMs: number, signal?: AbortSignal): Promise<boolean> {
-    const answered = await pingFocused(this.#x, timeoutMs, signal);
+    const answered = await this.#catchUp.application(timeoutMs, signal);
+    refuseIfAborted(signal);
     if (answered) {
       this.#unread.clear();
       this.#backlog = 0;
@@ -101,7 +104,9 @@ export class Keyboard {
 
     // All remapping comes before the first key, so that the application fetches the new map once.
     const strokes: Stroke[] = [];
+    let hasRemapped = false;
     for (const keysym of keysyms.slice(0, KEYS_PER_RUN)) {
+      hasRemapped ||= !keymap.find(keysym);
       const key = this.#keyFor(keymap, keysym);
       if (!key) {
         break;
@@ -114,6 +119,11 @@ export class Keyboard {
       this.#strike(keymap, stroke, state, false);
     }
     this.#backlog += strokes.length;
+
+    // Openbox grabs all its shortcuts anew for each remapped key, and clicks that come meanwhile are lost.
+    if (hasRemapped && strokes.length > 0) {
+      await this.#catchUp.windowManager(TYPING_STALL_MS, signal);
+    }
     return strokes.length;
   }
 

@@ -27,6 +27,8 @@ declare module 'x11' {
     type: number;
     name?: string;
     wid?: number;
+    /** Of ConfigureNotify: the window that changed, where `wid` is the one that was listened to. */
+    wid1?: number;
     atom?: number;
     message_type?: number;
     data?: number[];
@@ -82,6 +84,20 @@ declare module 'x11' {
       callback: Callback<{ klass: number; mapState: number; overrideRedirect: number; myEventMasks: number }>,
     ): void;
     ChangeWindowAttributes(window: number, values: { eventMask: number }, callback?: Callback<void>): void;
+    CreateWindow(
+      window: number,
+      parent: number,
+      x: number,
+      y: number,
+      width: number,
+      height: number,
+      border: number,
+      depth: number,
+      klass: number,
+      visual: number,
+      values: object,
+    ): void;
+    MoveWindow(window: number, x: number, y: number): void;
     RaiseWindow(window: number, callback?: Callback<void>): void;
     GetInputFocus(callback: Callback<{ focus: number }>): void;
     SetInputFocus(window: number, revertTo: 0 | 1 | 2, callback?: Callback<void>): void;

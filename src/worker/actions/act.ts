@@ -2,14 +2,15 @@
  * The desktop tool. Every action takes the same course: do it, check what was expected, let the screen settle, and
  * observe. Delivery, verification and observation are three facts, and no failure of one changes another.
  */
+import { setMaxListeners } from 'node:events';
 import { actionTraits } from '../../protocol/action-traits.ts';
 import type { ActionName, ActionOf, DesktopAction, DesktopResult } from '../../protocol/desktop.ts';
 import { abortFailure, Failure, messageOf, refuseIfAborted } from '../../protocol/failure.ts';
 import { parseSelector } from '../../protocol/selector.ts';
+import { Changes } from '../changes.ts';
 import { Finder } from '../elements/finder.ts';
 import { INPUT_READ_MS } from '../limits.ts';
 import type { Action, Desktop, Turn } from './action.ts';
-import { Changes } from './changes.ts';
 import { click } from './click.ts';
 import { verify } from './expectation.ts';
 import { Hands } from './hands.ts';
@@ -46,13 +47,17 @@ export async function act(
   signal: AbortSignal,
 ): Promise<DesktopResult> {
   const { driver, programs, references } = desktop;
+  // Each application that is being read listens for the cancel.
+  setMaxListeners(0, signal);
+
+  const changes = new Changes(driver, signal);
   const turn: Turn = {
     ...desktop,
     observer,
     signal,
-    finder: new Finder(driver, references, signal),
+    finder: new Finder(driver, references, changes, signal),
     hands: new Hands(driver, programs, signal),
-    changes: new Changes(driver, signal),
+    changes,
     report: {},
   };
 
@@ -63,7 +68,7 @@ export async function act(
     }
     return resultOf(failure, turn);
   } finally {
-    turn.changes.close();
+    changes.close();
   }
 }
 

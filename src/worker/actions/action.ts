@@ -2,10 +2,10 @@
 import type { Driver } from '../../drivers/driver.ts';
 import type { Programs } from '../../drivers/programs.ts';
 import type { ActionName, ActionOf, DesktopResult } from '../../protocol/desktop.ts';
+import type { Changes } from '../changes.ts';
 import type { Finder } from '../elements/finder.ts';
 import type { Observers } from '../elements/observers.ts';
 import type { References } from '../elements/references.ts';
-import type { Changes } from './changes.ts';
 import type { Hands } from './hands.ts';
 
 /** What lasts as long as the worker. */

@@ -4,7 +4,7 @@ import { Failure } from '../../protocol/failure.ts';
 import type { Point, Size } from '../../protocol/geometry.ts';
 import { describe } from '../elements/line.ts';
 import { type Located, windowElement } from '../elements/scene.ts';
-import { FOCUS_WAIT_MS } from '../limits.ts';
+import { FOCUS_WAIT_MS, TREE_WAIT_MS } from '../limits.ts';
 import type { Turn } from './action.ts';
 import { middleOf, toScreenPoint, visiblePart } from './coordinates.ts';
 
@@ -40,11 +40,10 @@ export async function activate(window: Window, { finder, hands, changes }: Turn)
   }
 }
 
-export async function refresh(located: Located, { finder }: Turn): Promise<Located> {
-  const fresh = await finder.again(located);
-  const found = fresh ?? (await finder.again(located, 'all'));
+export async function refresh(located: Located, { finder, changes }: Turn): Promise<Located> {
+  const found = await changes.until(TREE_WAIT_MS, () => finder.again(located, 'all'));
   if (!found) {
-    throw new Failure('stale_ref', `${describe(located.element)} went away just now. Look again.`);
+    throw new Failure('not_actionable', `${describe(located.element)} has gone or stopped answering. Look again.`);
   }
   return found;
 }

@@ -51,13 +51,21 @@ function compactOne(source: Element): Element[] {
     children: compact(source.children),
   });
   const { role, name, children } = element;
+  // Toolkits nest groups in groups, and GTK 4 wraps some buttons in another.
+  const isShell =
+    role === 'group' || role === 'generic'
+      ? children[0]?.role === 'group'
+      : role === 'button' && !name && children[0]?.role === 'button';
+  if (isShell && children.length === 1) {
+    return children;
+  }
   if (name) {
-    return [element];
+    return [role === 'generic' ? { ...element, role: 'group' } : element];
   }
   if (WRAPPERS.has(role)) {
     return children;
   }
-  return children.length > 0 || TELLING.has(role) ? [element] : [];
+  return children.length > 0 || TELLING.has(role) || element.states.includes('checked') ? [element] : [];
 }
 
 /** Folds into an element the children that only spell its name. */
@@ -76,15 +84,11 @@ function withOwnText(element: Element): Element {
     return { ...element, name: shown?.name ?? name, children: children.filter((child) => !repeats(child)) };
   }
 
-  const [only, ...others] = children;
-  if (!only || others.length > 0) {
-    return element;
+  const [telling, ...others] = plain.length > 1 ? plain.filter((child) => child.role !== 'img') : plain;
+  if (NAMED_BY_CONTENT.has(role) && telling && others.length === 0 && plain.length === children.length) {
+    return { ...element, name: telling.name, children: children.filter((child) => child !== telling) };
   }
-  if (NAMED_BY_CONTENT.has(role) && isPlain(only)) {
-    return { ...element, name: only.name, children: [] };
-  }
-  // GTK 4 wraps some buttons in another.
-  return role === 'button' && only.role === 'button' ? only : element;
+  return element;
 }
 
 /** Text that is styled in parts arrives in parts. */
@@ -120,7 +124,7 @@ function around(first: Rectangle | undefined, second: Rectangle | undefined): Re
   return { x, y, width: right - x, height: bottom - y };
 }
 
-/** Drops the text that labels the control after it, and names an unnamed field by the text to its left. */
+/** Drops the text that labels the control or group after it, and names an unnamed field by the text to its left. */
 function withoutLabels(elements: Element[]): Element[] {
   const kept: Element[] = [];
   for (const element of elements) {
@@ -129,7 +133,7 @@ function withoutLabels(elements: Element[]): Element[] {
     if (
       label?.role === 'text' &&
       label.children.length === 0 &&
-      isControl(element) &&
+      (isControl(element) || element.role === 'group') &&
       looseName(label.name) === looseName(name)
     ) {
       kept[kept.length - 1] = { ...element, name };

@@ -5,6 +5,8 @@ import type { Window } from '../../drivers/windows.ts';
 import { type ErrorCode, Failure } from '../../protocol/failure.ts';
 import { MAX_CANDIDATES } from '../../protocol/limits.ts';
 import { parseTarget, referenceIn, type Selector } from '../../protocol/selector.ts';
+import type { Changes } from '../changes.ts';
+import { TREE_WAIT_MS } from '../limits.ts';
 import { describe, quote } from './line.ts';
 import { fits, preferred, widened } from './match.ts';
 import { gapNotes } from './notes.ts';
@@ -20,9 +22,11 @@ export interface Search {
 export class Finder {
   readonly #driver: Driver;
   readonly #references: References;
+  readonly #changes: Changes;
   readonly #signal: AbortSignal;
 
-  constructor(driver: Driver, references: References, signal: AbortSignal) {
+  constructor(driver: Driver, references: References, changes: Changes, signal: AbortSignal) {
+    this.#changes = changes;
     this.#driver = driver;
     this.#references = references;
     this.#signal = signal;
@@ -107,7 +111,7 @@ export class Finder {
     const inView = (await this.search(selector, 'view', isInScope)).matches.filter(({ element }) => element.box);
     const { views, matches } = inView.length
       ? { views: [], matches: inView }
-      : await this.search(selector, 'all', isInScope);
+      : await this.#searchPatiently(selector, isInScope);
     const [found, ...others] = preferred(matches, selector);
 
     if (!found) {
@@ -140,6 +144,16 @@ export class Finder {
       lines.push(`[${await this.#references.assign({ window, element }, this.#signal)}] ${describe(element)}${place}`);
     }
     return new Failure(code, message, { candidates: lines.length > 0 ? lines : undefined });
+  }
+
+  /** An application that is busy for a moment is no reason to say that its element is not there. */
+  async #searchPatiently(selector: Selector, isInScope: ((window: Window) => boolean) | undefined): Promise<Search> {
+    let search: Search = { views: [], matches: [] };
+    await this.#changes.until(TREE_WAIT_MS, async () => {
+      search = await this.search(selector, 'all', isInScope);
+      return search.matches.length > 0 || search.views.every(({ gap }) => gap !== 'hung');
+    });
+    return search;
   }
 
   async #missing(source: string, selector: Selector, views: View[], scope: Window | undefined): Promise<Failure> {

@@ -31,7 +31,7 @@ export function lineOf({ role, name, value = '', states }: Element, room = 0): L
   const words = [
     role,
     name && shownName.text,
-    value && `value=${shownValue.text}`,
+    value && (value !== name || role !== 'combobox') && `value=${shownValue.text}`,
     ...shownStates.filter((state) => states.includes(state)),
   ];
   return { text: words.filter(Boolean).join(' '), isCut: shownName.isCut || shownValue.isCut };

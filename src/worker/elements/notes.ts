@@ -15,7 +15,7 @@ export const notes = {
   outOfView: 'more is out of view; scroll, or look at its container as target',
   busy: 'it is still loading; look again',
   cutText: 'long text is cut; look at its element as target',
-  unchanged: 'no change',
+  unchanged: 'no element changed',
   onlyPixelsChanged: 'no element changed, though the screen was drawn on; screenshot shows it',
   overflow: (count: number): string => `${count} more elements are left out; look at one window or target`,
   moreRemoved: (count: number): string => `${count} more elements are gone or out of view`,

@@ -1,21 +1,35 @@
 /** Hears of changes to pixels, windows and elements during one call, so that its waits need no polling. */
-import type { Driver } from '../../drivers/driver.ts';
-import { abortFailure, refuseIfAborted } from '../../protocol/failure.ts';
-import { CARET_WIDTH, FIRST_REACTION_MS, MAX_SETTLE_MS, QUIET_MS, RECHECK_PAUSE_MS } from '../limits.ts';
+import type { Driver } from '../drivers/driver.ts';
+import { abortFailure, refuseIfAborted } from '../protocol/failure.ts';
+import type { Rectangle } from '../protocol/geometry.ts';
+import {
+  CARET_WIDTH,
+  FIRST_REACTION_MS,
+  MAX_SETTLE_MS,
+  MAX_SPINNER_PIXELS,
+  QUIET_MS,
+  RECHECK_PAUSE_MS,
+  SPINNER_REDRAWS,
+} from './limits.ts';
 
 export class Changes {
-  /** Whether more than a caret has been drawn. */
-  sawDrawing = false;
   readonly #driver: Driver;
   readonly #signal: AbortSignal;
+  readonly #redraws = new Map<string, number>();
   #stops: (() => void)[] | undefined;
   #count = 0;
   #lastAt = 0;
+  #drawnAt = 0;
   #wake: (() => void) | undefined;
 
   constructor(driver: Driver, signal: AbortSignal) {
     this.#driver = driver;
     this.#signal = signal;
+  }
+
+  /** Whether more than a caret has been drawn. */
+  get sawDrawing(): boolean {
+    return this.#drawnAt > 0;
   }
 
   listen(): void {
@@ -30,9 +44,12 @@ export class Changes {
       windows.onChange(note),
       elements.onChange(note),
       screen.onDamage((areas) => {
-        if (areas.some(({ width }) => width > CARET_WIDTH)) {
-          this.sawDrawing = true;
+        const drawn = areas.filter(({ width }) => width > CARET_WIDTH);
+        if (drawn.filter((area) => !this.#isSpinner(area)).length > 0) {
+          this.#drawnAt = performance.now();
           note();
+        } else if (drawn.length > 0) {
+          this.nudge();
         }
       }),
     ];
@@ -66,14 +83,17 @@ export class Changes {
     }
   }
 
-  /** Waits until nothing has changed for a moment. */
+  /** Waits until nothing has changed for a moment, and the active window's elements have caught up with its pixels. */
   async settle(): Promise<void> {
     const began = performance.now();
     this.listen();
+    const active = (await this.#driver.windows.list()).find((window) => window.active);
+    const lag = active ? this.#driver.elements.lagOf(active) : 0;
 
     for (;;) {
-      const calmAt = this.#count === 0 ? began + FIRST_REACTION_MS : Math.max(began, this.#lastAt) + QUIET_MS;
-      const left = Math.min(calmAt, began + MAX_SETTLE_MS) - performance.now();
+      const quietAt = this.#count === 0 ? began + FIRST_REACTION_MS : Math.max(began, this.#lastAt) + QUIET_MS;
+      const caughtUpAt = Math.max(began, this.#drawnAt) + lag;
+      const left = Math.min(Math.max(quietAt, caughtUpAt), began + MAX_SETTLE_MS) - performance.now();
       if (left <= 0) {
         return;
       }
@@ -85,10 +105,22 @@ export class Changes {
     return this.#sleep(durationMs, false);
   }
 
-  /** Has a wait check again, for a reason of its own. */
+  /** Has a wait check again, without unsettling the screen. */
   nudge(): void {
     this.#count += 1;
     this.#wake?.();
+  }
+
+  /** A small area that is drawn over and over does not keep the screen from settling. */
+  #isSpinner({ x, y, width, height }: Rectangle): boolean {
+    if (width * height > MAX_SPINNER_PIXELS) {
+      return false;
+    }
+
+    const place = [x, y, width, height].join();
+    const count = (this.#redraws.get(place) ?? 0) + 1;
+    this.#redraws.set(place, count);
+    return count >= SPINNER_REDRAWS;
   }
 
   #sleep(durationMs: number, endsOnChange: boolean): Promise<void> {
