@@ -49,6 +49,16 @@ export const MAX_CANDIDATES = 5;
 export const REFERENCE_BLOCK_SIZE = 1000;
 /** Each observer's last view is kept for differences; the least recently seen are forgotten. */
 export const MAX_OBSERVERS = 64;
+/** Long enough for an office suite to start. */
+export const OPEN_WAIT_MS = 10_000;
+/** An application that is starting or busy is given this long to describe a window that is wanted. */
+export const TREE_WAIT_MS = 4000;
+/** An application that describes itself at all says so within this time of showing a window. */
+export const REGISTRATION_WAIT_MS = 500;
+/** A window manager or toolkit that has not moved the focus by then has refused to. */
+export const FOCUS_WAIT_MS = 2000;
+/** What a notch or three of a real wheel does. */
+export const DEFAULT_SCROLL_STEPS = 3;
 
 // Pictures
 
@@ -77,6 +87,14 @@ export const MAX_EXEC_TIMEOUT_MS = 60 * MINUTE;
 export const MAX_OUTPUT_BYTES = 32 * KIB;
 /** A command sent during a takeover is refused; this is the time for that refusal to arrive before it counts as held back. */
 export const MIN_HELD_BACK_WAIT_MS = SECOND;
+/** After a command exits, what it wrote is already in its pipes; a child that still holds them is not waited for. */
+export const OUTPUT_DRAIN_MS = 50;
+/** Time for a program to tidy up after SIGTERM, well within the time that a cancelled call has to answer. */
+export const TERMINATION_GRACE_MS = 300;
+/** A process that outlasts SIGKILL for this long is stuck in the kernel, or another user's. */
+export const TERMINATION_LIMIT_MS = 1500;
+/** No event tells of the end of a process that is not our child. */
+export const TERMINATION_POLL_MS = 10;
 
 // Control
 
@@ -148,3 +166,137 @@ export const MCP_PROGRESS_MS = 10 * SECOND;
 export const HUB_JOIN_RETRY_MS = 250;
 /** Where `up` listens unless told otherwise. */
 export const DEFAULT_PORT = 7420;
+
+// Settling
+
+/** An application that has not read its input by then is busy, and the look goes ahead. */
+export const INPUT_READ_MS = 500;
+/** First reactions were seen up to 72 ms after input. */
+export const FIRST_REACTION_MS = 150;
+/** Several frames without a change. */
+export const QUIET_MS = 70;
+/** An animation that never ends holds a result up no longer than this. */
+export const MAX_SETTLE_MS = 700;
+/** Drawing no wider than this is a blinking caret. */
+export const CARET_WIDTH = 4;
+/** An area no larger than this, drawn this often in one action, is a spinner or a progress bar. */
+export const MAX_SPINNER_PIXELS = 10_000;
+export const SPINNER_REDRAWS = 3;
+/** A wait rests at least this long between two checks, however busy the screen. */
+export const RECHECK_PAUSE_MS = 25;
+
+// Looks
+
+/** A paragraph. Longer names and values are cut in a look. */
+export const MAX_SHOWN_NAME_LENGTH = 500;
+/** A screenful of an editor or a terminal. */
+export const MAX_SHOWN_TEXT_LENGTH = 4000;
+/** A look stays under the 25,000 tokens at which one client cuts a result. */
+export const MAX_LOOK_LENGTH = 60_000;
+/** Enough to recognise an element in a caption or a message. */
+export const MAX_DESCRIBED_LENGTH = 80;
+/** What has gone cannot be acted on, so a difference names only this many of a window's lost elements. */
+export const MAX_LISTED_REMOVALS = 10;
+/** Fifty full looks; the references that were shown longest ago are forgotten. */
+export const MAX_REFERENCES = 20_000;
+/** The host opens the uplink right after its first call, and its hub answers from a database. */
+export const REFERENCE_WAIT_MS = 10_000;
+
+// Input
+
+/** Keys sent before the application must catch up: all that can still appear after a cancel. */
+export const KEYS_PER_RUN = 64;
+/** An application that takes no key for this long is hung. */
+export const TYPING_STALL_MS = 10_000;
+/** Other input waits behind a key whose keycode is being remapped, so that wait is short. */
+export const REMAP_WAIT_MS = 1000;
+/** What a window that answers no ping is given to read its keys. */
+export const UNPINGED_PAUSE_MS = 50;
+
+// Windows
+
+/** Longer titles and lists than this, in 32-bit words, are cut. */
+export const MAX_PROPERTY_WORDS = 4096;
+
+// Elements
+
+/** An application that takes longer than this over the simplest question is not responding. */
+export const APPLICATION_SILENCE_MS = 1000;
+/** Chromium gathers a page's changes for 150 ms before it passes them on. */
+export const CHROMIUM_LAG_MS = 250;
+/** One answer that describes a whole large page takes seconds to make. */
+export const BULK_SILENCE_MS = 5000;
+/** More children than this are never walked: a spreadsheet claims two thousand million. */
+export const MAX_WALKED_CHILDREN = 1000;
+/** Bounds the time and memory that one window can cost. */
+export const MAX_READ_ELEMENTS = 30_000;
+/** The most that is read of one element's text. */
+export const MAX_READ_TEXT_LENGTH = 1_000_000;
+/** Keeps an application busy, and stays far below a bus's limit on unanswered calls. */
+export const MAX_CALLS_IN_FLIGHT = 100;
+
+// RFB
+
+/** Viewers offer a few dozen encodings. */
+export const MAX_OFFERED_ENCODINGS = 256;
+/** More text than this is a file, not something to paste. */
+export const MAX_CLIPBOARD_BYTES = MIB;
+/** A desktop's name is a window's title. */
+export const MAX_DESKTOP_NAME_BYTES = 1024;
+/** Fixed by the Fence extension. */
+export const MAX_FENCE_BYTES = 64;
+/** A viewer has a few fences in flight; with more it is not reading the answers. */
+export const MAX_PENDING_FENCES = 64;
+/** X has fewer keycodes than this, so no keyboard holds more keys. */
+export const MAX_HELD_KEYS = 256;
+/** Once a viewer has left, its last input has this long to reach the worker. */
+export const LAST_INPUT_MS = 1000;
+/** A viewer is not read further while this many of its events wait for the display. */
+export const MAX_PENDING_INPUTS = 256;
+/** A few milliseconds of encoding, after which input and agents' calls get their turn. */
+export const MAX_RECTANGLE_PIXELS = 256 * KIB;
+/** Up to this size, compressing takes less time than handing the work to another thread. */
+export const MAX_INLINE_DEFLATE_BYTES = 8 * KIB;
+/** An update's small rectangles are gathered into writes of about this size, since each write is a tunnel frame. */
+export const UPDATE_WRITE_BYTES = 64 * KIB;
+
+// The VNC bridge
+
+/** A viewer asks for the password after it has connected, so this covers a person finding and typing it. */
+export const VNC_HANDSHAKE_MS = 2 * MINUTE;
+/** A VNC password has only eight characters, so all connections together get one wrong guess in this time. */
+export const WRONG_PASSWORD_PAUSE_MS = 1000;
+/** Room for every viewer that a machine admits, and as many that are still signing in. */
+export const MAX_VNC_CONNECTIONS = 64;
+/** Once one side has left, its last bytes have this long to reach the other. */
+export const VNC_LINGER_MS = 1000;
+
+// Providers
+
+/** Holds the whole of a crash report from Node, whose cause stands well before its end. */
+export const OUTPUT_TAIL_LENGTH = 8192;
+/** What a program said is quoted within a message of one line. */
+export const MAX_QUOTED_LENGTH = 400;
+/** Time for a browser to write its cookies to a slow disk before it is killed. */
+export const STOP_GRACE_MS = 3000;
+/** Time for a worker to let go of its keys. It is short, because a person's claim may be waiting for the next worker. */
+export const WORKER_EXIT_MS = 500;
+/** Making a namespace takes milliseconds, also on a loaded machine. */
+export const PROBE_TIMEOUT_MS = 10_000;
+/** Each connection to a forwarded port costs the host two descriptors. A browser opens six to a server. */
+export const MAX_FORWARDED_CONNECTIONS = 256;
+/** Reaches /opt/APP/config/FILE. A search of whole trees would add seconds to every start. */
+export const PRIVATE_FILE_SEARCH_DEPTH = 3;
+/** A launcher script is a page or two; a larger file is the program itself. */
+export const MAX_LAUNCHER_BYTES = 64 * KIB;
+
+// The console
+
+/** A dropped socket is tried again after this, by when a machine's stop has been announced. */
+export const FIRST_RETRY_MS = 500;
+/** The pause doubles up to this, so a hub that comes back is found within seconds. */
+export const MAX_RETRY_MS = 5000;
+/** A still is a glance, not a stream; each one costs its machine a capture. */
+export const STILL_REFRESH_MS = 5000;
+/** Long enough to read "Copied". */
+export const COPIED_NOTICE_MS = 2000;

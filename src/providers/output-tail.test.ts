@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { MAX_QUOTED_LENGTH } from './limits.ts';
+import { MAX_QUOTED_LENGTH } from '../protocol/limits.ts';
 import { lastWords } from './output-tail.ts';
 
 test('whatever a program prints is quoted as one short line with no control characters', () => {

@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream';
 import { stripVTControlCharacters } from 'node:util';
-import { MAX_QUOTED_LENGTH, OUTPUT_TAIL_LENGTH } from './limits.ts';
+import { MAX_QUOTED_LENGTH, OUTPUT_TAIL_LENGTH } from '../protocol/limits.ts';
 
 /** Drains what a program prints, and keeps the end of it to explain a failure. */
 export class OutputTail {

@@ -1,7 +1,7 @@
 /** What a viewer says (RFC 6143, 7.5). The host's filter and the worker's server read it with this one grammar. */
 import type { Point, Rectangle } from '../protocol/geometry.ts';
+import { MAX_CLIPBOARD_BYTES, MAX_OFFERED_ENCODINGS } from '../protocol/limits.ts';
 import { bounded, type Grammar, RfbFault, read, skip } from './framer.ts';
-import { MAX_CLIPBOARD_BYTES, MAX_OFFERED_ENCODINGS } from './limits.ts';
 import { decodePixelFormat, encodePixelFormat, PIXEL_FORMAT_BYTES, type PixelFormat } from './pixel-format.ts';
 import {
   decodeArea,

@@ -1,7 +1,7 @@
 import type { Point } from '../protocol/geometry.ts';
+import { MAX_HELD_KEYS } from '../protocol/limits.ts';
 import type { InputMessage } from './client-messages.ts';
 import { bounded } from './framer.ts';
-import { MAX_HELD_KEYS } from './limits.ts';
 
 /** The keys and buttons that one viewer has pressed and not yet let go. */
 export class HeldInput {

@@ -1,8 +1,7 @@
 /** From a worker, which is not trusted, to a viewer. Headers are checked; bodies pass as they come, uncopied. */
 import type { Rectangle, Size } from '../protocol/geometry.ts';
-import { MAX_SCREEN_EDGE } from '../protocol/limits.ts';
+import { MAX_CLIPBOARD_BYTES, MAX_DESKTOP_NAME_BYTES, MAX_SCREEN_EDGE } from '../protocol/limits.ts';
 import { bounded, Framer, type Grammar, pass, RfbFault, read, skip } from './framer.ts';
-import { MAX_CLIPBOARD_BYTES, MAX_DESKTOP_NAME_BYTES } from './limits.ts';
 import { decodePixelFormat, PIXEL_FORMAT_BYTES, type PixelFormat } from './pixel-format.ts';
 import type { UpdateFraming } from './update-framing.ts';
 import {

@@ -1,5 +1,5 @@
+import { MAX_PENDING_FENCES } from '../protocol/limits.ts';
 import { bounded, RfbFault } from './framer.ts';
-import { MAX_PENDING_FENCES } from './limits.ts';
 import type { PixelFormat } from './pixel-format.ts';
 
 /**

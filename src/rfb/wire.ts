@@ -7,8 +7,8 @@
  * Inside Codesk the version is always 3.8 and the security type None: the hub has checked who the viewer is.
  */
 import type { Rectangle, Size } from '../protocol/geometry.ts';
+import { MAX_FENCE_BYTES } from '../protocol/limits.ts';
 import { bounded, type Grammar, read } from './framer.ts';
-import { MAX_FENCE_BYTES } from './limits.ts';
 import { encodePixelFormat, type PixelFormat } from './pixel-format.ts';
 
 export const VERSION = Buffer.from('RFB 003.008\n');

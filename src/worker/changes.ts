@@ -10,7 +10,7 @@ import {
   QUIET_MS,
   RECHECK_PAUSE_MS,
   SPINNER_REDRAWS,
-} from './limits.ts';
+} from '../protocol/limits.ts';
 
 export class Changes {
   readonly #driver: Driver;

@@ -2,9 +2,9 @@
 import { EventEmitter, once } from 'node:events';
 import type { Duplex } from 'node:stream';
 import { Failure, messageOf } from '../protocol/failure.ts';
+import { REFERENCE_WAIT_MS } from '../protocol/limits.ts';
 import { type ReferenceBlock, workerUplinkContract } from '../protocol/worker-contract.ts';
 import { Caller } from '../tunnel/caller.ts';
-import { REFERENCE_WAIT_MS } from './limits.ts';
 
 export class Uplink {
   readonly #events = new EventEmitter();

@@ -4,8 +4,8 @@ import { createServer, type Server, type Socket } from 'node:net';
 import { type Duplex, finished } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Failure, messageOf } from '../../protocol/failure.ts';
+import { MAX_VNC_CONNECTIONS, VNC_HANDSHAKE_MS, VNC_LINGER_MS } from '../../protocol/limits.ts';
 import { greetMachine, greetViewer, type Verdicts } from './handshake.ts';
-import { MAX_VNC_CONNECTIONS, VNC_HANDSHAKE_MS, VNC_LINGER_MS } from './limits.ts';
 import { PasswordCheck } from './password.ts';
 
 const LOOPBACK = '127.0.0.1';

@@ -1,7 +1,7 @@
 /** VNC authentication (RFC 6143, 7.2.2): the viewer encrypts a challenge with DES, under the password. */
 import { createCipheriv, timingSafeEqual } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
-import { WRONG_PASSWORD_PAUSE_MS } from './limits.ts';
+import { WRONG_PASSWORD_PAUSE_MS } from '../../protocol/limits.ts';
 
 export const CHALLENGE_BYTES = 16;
 const KEY_BYTES = 8;

@@ -1,6 +1,6 @@
 /** One program on the accessibility bus: the quickest way to it, and whether it answers. */
 import { setTimeout as delay } from 'node:timers/promises';
-import { APPLICATION_SILENCE_MS } from '../limits.ts';
+import { APPLICATION_SILENCE_MS } from '../../protocol/limits.ts';
 import { type Address, Bus, type CallOptions, isDisconnection, type Method } from './bus.ts';
 import { methods, ROOT_PATH } from './methods.ts';
 

@@ -1,7 +1,7 @@
 /** A D-Bus connection whose answers are checked, since any program may be at the other end. */
 import dbus, { type Message, type MessageBus } from 'dbus-native';
 import { z } from 'zod';
-import { BULK_SILENCE_MS, MAX_CALLS_IN_FLIGHT } from '../limits.ts';
+import { BULK_SILENCE_MS, MAX_CALLS_IN_FLIGHT } from '../../protocol/limits.ts';
 
 /** An object: its program's name on the bus, and its path. */
 export const addressSchema = z.tuple([z.string(), z.string()]);

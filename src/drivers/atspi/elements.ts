@@ -3,8 +3,8 @@
  * then the place and text of what is in view. Nothing is asked, and no event arrives, while nobody looks or waits.
  */
 import { Failure, messageOf } from '../../protocol/failure.ts';
+import { CHROMIUM_LAG_MS } from '../../protocol/limits.ts';
 import type { Element, Elements, Reach, Reading } from '../elements.ts';
-import { CHROMIUM_LAG_MS } from '../limits.ts';
 import type { Window } from '../windows.ts';
 import type { Application } from './application.ts';
 import { isDisconnection, isSilence, type Method } from './bus.ts';

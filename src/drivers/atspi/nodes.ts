@@ -1,6 +1,6 @@
 /** An application's objects during one reading: from its cache where that is whole, and one by one where it is not. */
 import type { Rectangle } from '../../protocol/geometry.ts';
-import { MAX_READ_TEXT_LENGTH, MAX_WALKED_CHILDREN } from '../limits.ts';
+import { MAX_READ_TEXT_LENGTH, MAX_WALKED_CHILDREN } from '../../protocol/limits.ts';
 import type { Application, Toolkit } from './application.ts';
 import type { Address, Method } from './bus.ts';
 import { CACHE_PATH, type Item, methods, SCREEN_COORDINATES, WINDOW_COORDINATES } from './methods.ts';

@@ -1,7 +1,7 @@
 /** Turns the objects of one window into elements. */
 import { intersect, type Rectangle } from '../../protocol/geometry.ts';
+import { MAX_READ_ELEMENTS } from '../../protocol/limits.ts';
 import type { Element, Gap, Reach } from '../elements.ts';
-import { MAX_READ_ELEMENTS } from '../limits.ts';
 import type { Window } from '../windows.ts';
 import { EMBEDDED, outlineOf, readContent } from './content.ts';
 import { methods } from './methods.ts';

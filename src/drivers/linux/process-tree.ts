@@ -1,7 +1,7 @@
 /** Finds and ends all that a command started, through /proc. */
 import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import { TERMINATION_GRACE_MS, TERMINATION_LIMIT_MS, TERMINATION_POLL_MS } from '../limits.ts';
+import { TERMINATION_GRACE_MS, TERMINATION_LIMIT_MS, TERMINATION_POLL_MS } from '../../protocol/limits.ts';
 import { errnoOf } from './errno.ts';
 
 /** Every process of a command inherits this variable, also one that leaves its session and loses its parent. */

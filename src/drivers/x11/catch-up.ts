@@ -1,6 +1,6 @@
 /** Waits for other clients to get through their events. Each reads them in order, so one answer vouches for the rest. */
 import type { XEvent } from 'x11';
-import { UNPINGED_PAUSE_MS } from '../limits.ts';
+import { UNPINGED_PAUSE_MS } from '../../protocol/limits.ts';
 import { unlessGone, type XConnection } from './connection.ts';
 import { focusChain } from './focus.ts';
 import { readAtoms } from './properties.ts';

@@ -1,7 +1,7 @@
 /** Presses keys by XTEST so that each gives exactly its keysym. Calls must not overlap; `X11Input` orders them. */
 import type { XEvent, Xkb, XkbState, XTest } from 'x11';
 import { Failure, refuseIfAborted } from '../../protocol/failure.ts';
-import { KEYS_PER_RUN, REMAP_WAIT_MS, TYPING_STALL_MS } from '../limits.ts';
+import { KEYS_PER_RUN, REMAP_WAIT_MS, TYPING_STALL_MS } from '../../protocol/limits.ts';
 import { CatchUp } from './catch-up.ts';
 import type { XConnection } from './connection.ts';
 import { type Key, Keymap } from './keymap.ts';

@@ -1,6 +1,6 @@
 /** Reads a window's properties. One that is not set is empty. */
 import type { Property } from 'x11';
-import { MAX_PROPERTY_WORDS } from '../limits.ts';
+import { MAX_PROPERTY_WORDS } from '../../protocol/limits.ts';
 import type { XConnection } from './connection.ts';
 
 const ANY_TYPE = 0;

@@ -1,7 +1,7 @@
 /** Joins one viewer to one stream of a worker. All of a person's input passes here, and a watcher's ends here. */
 import { type Duplex, finished } from 'node:stream';
+import { LAST_INPUT_MS } from '../../protocol/limits.ts';
 import { ClientFilter, type Gate } from '../../rfb/client-filter.ts';
-import { LAST_INPUT_MS } from '../../rfb/limits.ts';
 import { ServerFilter } from '../../rfb/server-filter.ts';
 import { UpdateFraming } from '../../rfb/update-framing.ts';
 

@@ -2,7 +2,7 @@
 import { execFile } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { PROBE_TIMEOUT_MS } from '../limits.ts';
+import { PROBE_TIMEOUT_MS } from '../../protocol/limits.ts';
 import { lastWords } from '../output-tail.ts';
 import { INNER_NAMESPACES, OUTER_NAMESPACES } from './boundary.ts';
 import type { Finding } from './finding.ts';

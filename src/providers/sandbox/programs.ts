@@ -1,7 +1,7 @@
 /** Finds the programs that a sandbox can run. `root` is the system that is searched: "/", or a copy of one. */
 import { accessSync, constants, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { MAX_LAUNCHER_BYTES } from '../limits.ts';
+import { MAX_LAUNCHER_BYTES } from '../../protocol/limits.ts';
 import { isWithin, SYSTEM_PATH, SYSTEM_TREES } from './places.ts';
 
 /** The caller's PATH is of no use here: it leads to folders that a sandbox does not have. */

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { closeSync, constants, openSync } from 'node:fs';
 import { connect, createServer, type Server, type ServerOpts, type Socket } from 'node:net';
-import { MAX_FORWARDED_CONNECTIONS } from '../limits.ts';
+import { MAX_FORWARDED_CONNECTIONS } from '../../protocol/limits.ts';
 
 /** A development server may listen on either. */
 const LOOPBACK = [

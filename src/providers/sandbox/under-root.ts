@@ -5,7 +5,7 @@
 import { execFile } from 'node:child_process';
 import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { promisify } from 'node:util';
-import { PRIVATE_FILE_SEARCH_DEPTH } from '../limits.ts';
+import { PRIVATE_FILE_SEARCH_DEPTH } from '../../protocol/limits.ts';
 import { sharedSettings } from './etc.ts';
 
 const READABLE_BY_ALL = 0o004;

@@ -1,7 +1,7 @@
 /** ZRLE (RFC 6143, 7.7.6): tiles, each in its shortest form, compressed as one zlib stream for the whole connection. */
 import { promisify } from 'node:util';
 import { constants, deflateRaw, deflateRawSync } from 'node:zlib';
-import { MAX_INLINE_DEFLATE_BYTES } from '../limits.ts';
+import { MAX_INLINE_DEFLATE_BYTES } from '../../protocol/limits.ts';
 import type { PixelFormat } from '../pixel-format.ts';
 import { encodeInteger } from '../wire.ts';
 import type { Encoder, Pixels } from './encoder.ts';

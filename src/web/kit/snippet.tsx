@@ -1,6 +1,6 @@
 import { Check, Copy } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
-import { COPIED_NOTICE_MS } from '../limits.ts';
+import { COPIED_NOTICE_MS } from '../../protocol/limits.ts';
 import { Button } from './button.tsx';
 import { Problem } from './problem.tsx';
 

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { FIRST_RETRY_MS, MAX_RETRY_MS } from '../limits.ts';
+import { FIRST_RETRY_MS, MAX_RETRY_MS } from '../../protocol/limits.ts';
 import { keepConnected } from './keep-connected.ts';
 
 beforeEach(() => vi.useFakeTimers({ now: 0 }));

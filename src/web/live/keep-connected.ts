@@ -1,4 +1,4 @@
-import { FIRST_RETRY_MS, MAX_RETRY_MS } from '../limits.ts';
+import { FIRST_RETRY_MS, MAX_RETRY_MS } from '../../protocol/limits.ts';
 
 interface Reconnection {
   /** Makes one connection, calls `onUp` once it works, and settles when it has ended. */

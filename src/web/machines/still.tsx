@@ -1,7 +1,7 @@
 import { ImageOff } from 'lucide-react';
 import { type ReactNode, type RefObject, useEffect, useRef, useState } from 'react';
+import { STILL_REFRESH_MS } from '../../protocol/limits.ts';
 import { type Icon, Spinner } from '../kit/spinner.tsx';
-import { STILL_REFRESH_MS } from '../limits.ts';
 import { useTabVisible } from '../live/use-tab-visible.ts';
 import { useSession } from '../session/session.ts';
 

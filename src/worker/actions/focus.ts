@@ -1,8 +1,8 @@
 /** Makes sure that keys will go where an action says. */
 import { Failure } from '../../protocol/failure.ts';
+import { FOCUS_WAIT_MS } from '../../protocol/limits.ts';
 import { describe } from '../elements/line.ts';
 import { flatten, type Located, windowElement } from '../elements/scene.ts';
-import { FOCUS_WAIT_MS } from '../limits.ts';
 import type { Turn } from './action.ts';
 import { activate, findTarget, type Place, pointOn, refresh, refuseIfDisabled } from './reach.ts';
 

@@ -1,6 +1,6 @@
 import type { ActionOf } from '../../protocol/desktop.ts';
 import { parseKeys } from '../../protocol/keys.ts';
-import { INPUT_READ_MS } from '../limits.ts';
+import { INPUT_READ_MS } from '../../protocol/limits.ts';
 import type { Turn } from './action.ts';
 import { directKeyboard } from './focus.ts';
 

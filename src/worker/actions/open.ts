@@ -3,9 +3,9 @@ import type { Exit } from '../../drivers/programs.ts';
 import type { Window } from '../../drivers/windows.ts';
 import type { ActionOf } from '../../protocol/desktop.ts';
 import { Failure } from '../../protocol/failure.ts';
+import { OPEN_WAIT_MS, REGISTRATION_WAIT_MS, TREE_WAIT_MS } from '../../protocol/limits.ts';
 import { describe, quote } from '../elements/line.ts';
 import { windowElement } from '../elements/scene.ts';
-import { OPEN_WAIT_MS, REGISTRATION_WAIT_MS, TREE_WAIT_MS } from '../limits.ts';
 import type { Turn } from './action.ts';
 
 export async function open({ command }: ActionOf<'open'>, turn: Turn): Promise<void> {

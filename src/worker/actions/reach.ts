@@ -2,9 +2,9 @@
 import type { Window } from '../../drivers/windows.ts';
 import { Failure } from '../../protocol/failure.ts';
 import type { Point, Size } from '../../protocol/geometry.ts';
+import { FOCUS_WAIT_MS, TREE_WAIT_MS } from '../../protocol/limits.ts';
 import { describe } from '../elements/line.ts';
 import { type Located, windowElement } from '../elements/scene.ts';
-import { FOCUS_WAIT_MS, TREE_WAIT_MS } from '../limits.ts';
 import type { Turn } from './action.ts';
 import { middleOf, toScreenPoint, visiblePart } from './coordinates.ts';
 

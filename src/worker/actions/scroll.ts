@@ -1,7 +1,7 @@
 import type { WheelDirection } from '../../drivers/input.ts';
 import type { ActionOf } from '../../protocol/desktop.ts';
 import { parseModifier } from '../../protocol/keys.ts';
-import { DEFAULT_SCROLL_STEPS } from '../limits.ts';
+import { DEFAULT_SCROLL_STEPS } from '../../protocol/limits.ts';
 import type { Turn } from './action.ts';
 import { moveTo } from './reach.ts';
 

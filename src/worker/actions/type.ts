@@ -1,7 +1,7 @@
 import type { ActionOf } from '../../protocol/desktop.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { parseText } from '../../protocol/keys.ts';
-import { INPUT_READ_MS } from '../limits.ts';
+import { INPUT_READ_MS } from '../../protocol/limits.ts';
 import type { Turn } from './action.ts';
 import { directKeyboard } from './focus.ts';
 

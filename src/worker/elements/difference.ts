@@ -1,5 +1,5 @@
 /** What has changed since an observer's last observation: + is new, ~ has changed, - is gone or out of view. */
-import { MAX_LISTED_REMOVALS } from '../limits.ts';
+import { MAX_LISTED_REMOVALS } from '../../protocol/limits.ts';
 import { notes } from './notes.ts';
 import type { Outline, Row } from './outline.ts';
 import type { References } from './references.ts';

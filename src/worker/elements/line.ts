@@ -1,7 +1,7 @@
 /** An element as one line of text. What a screen says is always inside quotes that it cannot close. */
 import type { Element } from '../../drivers/elements.ts';
+import { MAX_DESCRIBED_LENGTH, MAX_SHOWN_NAME_LENGTH, MAX_SHOWN_TEXT_LENGTH } from '../../protocol/limits.ts';
 import { shownStates } from '../../protocol/selector.ts';
-import { MAX_DESCRIBED_LENGTH, MAX_SHOWN_NAME_LENGTH, MAX_SHOWN_TEXT_LENGTH } from '../limits.ts';
 
 /** What JSON leaves as it is, though it breaks a line or reorders one. */
 const UNSAFE = /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;

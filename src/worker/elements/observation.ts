@@ -1,7 +1,6 @@
 /** Writes outlines as the text that an agent reads, within a look's bounds. */
 import type { Rectangle } from '../../protocol/geometry.ts';
-import { MAX_LISTED_ELEMENTS, MAX_WINDOWS } from '../../protocol/limits.ts';
-import { MAX_LOOK_LENGTH } from '../limits.ts';
+import { MAX_LISTED_ELEMENTS, MAX_LOOK_LENGTH, MAX_WINDOWS } from '../../protocol/limits.ts';
 import { notes } from './notes.ts';
 import type { Outline } from './outline.ts';
 import type { References } from './references.ts';

@@ -1,7 +1,7 @@
 /** A window's elements as the rows of an observation, before they have references. */
 import type { Element } from '../../drivers/elements.ts';
 import type { Window } from '../../drivers/windows.ts';
-import { MAX_LOOK_LENGTH } from '../limits.ts';
+import { MAX_LOOK_LENGTH } from '../../protocol/limits.ts';
 import { lineOf } from './line.ts';
 import { gapNotes, notes } from './notes.ts';
 import { flatten, type View } from './scene.ts';

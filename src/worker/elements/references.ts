@@ -1,8 +1,8 @@
 /** References such as e12. Each number comes from a block that the host has reserved, and is given out once. */
 import { Failure } from '../../protocol/failure.ts';
+import { MAX_REFERENCES } from '../../protocol/limits.ts';
 import type { ReferenceBlock } from '../../protocol/worker-contract.ts';
 import { abortable } from '../abortable.ts';
-import { MAX_REFERENCES } from '../limits.ts';
 import { describe } from './line.ts';
 import type { Located } from './scene.ts';
 

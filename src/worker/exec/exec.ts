@@ -8,8 +8,7 @@ import { setTimeout as delay, setImmediate as nextTurn } from 'node:timers/promi
 import type { Command, Exit, Programs } from '../../drivers/programs.ts';
 import type { Exec, ExecResult } from '../../protocol/exec.ts';
 import { abortFailure, Failure, messageOf, refuseIfAborted } from '../../protocol/failure.ts';
-import { DEFAULT_EXEC_TIMEOUT_MS } from '../../protocol/limits.ts';
-import { OUTPUT_DRAIN_MS } from '../limits.ts';
+import { DEFAULT_EXEC_TIMEOUT_MS, OUTPUT_DRAIN_MS } from '../../protocol/limits.ts';
 import { BoundedOutput } from './bounded-output.ts';
 
 export async function exec(programs: Programs, request: Exec, signal: AbortSignal): Promise<ExecResult> {

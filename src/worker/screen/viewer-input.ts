@@ -1,9 +1,9 @@
 import type { Button, Input, WheelDirection } from '../../drivers/input.ts';
 import type { Screen } from '../../drivers/screen.ts';
 import { Failure } from '../../protocol/failure.ts';
+import { MAX_PENDING_INPUTS } from '../../protocol/limits.ts';
 import type { InputMessage } from '../../rfb/client-messages.ts';
 import { HeldInput } from '../../rfb/held-input.ts';
-import { MAX_PENDING_INPUTS } from '../../rfb/limits.ts';
 
 /** By their bit in a pointer event. A step of the wheel is a press and a release of its bit. */
 const BUTTONS: Record<number, Button> = { 0: 'left', 1: 'middle', 2: 'right', 7: 'back' };

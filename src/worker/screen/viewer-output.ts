@@ -1,9 +1,9 @@
 import type { Duplex } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import type { Rectangle, Size } from '../../protocol/geometry.ts';
+import { MAX_PENDING_FENCES, UPDATE_WRITE_BYTES } from '../../protocol/limits.ts';
 import { Encoders } from '../../rfb/encoders/encoders.ts';
 import { bounded } from '../../rfb/framer.ts';
-import { MAX_PENDING_FENCES, UPDATE_WRITE_BYTES } from '../../rfb/limits.ts';
 import { NATIVE_FORMAT, type PixelFormat } from '../../rfb/pixel-format.ts';
 import { ENCODING, encodeFence, encodeRectangleHeader, encodeUpdateHeader, type Fence } from '../../rfb/wire.ts';
 import type { Follower, Mirror } from './mirror.ts';

@@ -1,6 +1,6 @@
 import type { Cursor, Frame, Patch } from '../../drivers/screen.ts';
 import { intersect, type Rectangle, type Size } from '../../protocol/geometry.ts';
-import { MAX_RECTANGLE_PIXELS } from '../../rfb/limits.ts';
+import { MAX_RECTANGLE_PIXELS } from '../../protocol/limits.ts';
 import { ZRLE_TILE } from '../../rfb/wire.ts';
 import { cursorArea, drawCursor } from './draw-cursor.ts';
 import type { Reflection } from './mirror.ts';

@@ -35,6 +35,8 @@ const SETTINGS = `<openbox_config xmlns="http://openbox.org/3.4/rc">
 ${fonts.join('\n')}
 </theme>
 <keyboard>
+    <!-- Typing outside the layout remaps keys, and rebinding after each costs 65 ms. -->
+    <rebindOnMappingNotify>no</rebindOnMappingNotify>
 <keybind key="A-F4"><action name="Close"/></keybind>
 <keybind key="A-Tab"><action name="NextWindow"/></keybind>
 <keybind key="A-S-Tab"><action name="PreviousWindow"/></keybind>
