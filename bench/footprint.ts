@@ -10,7 +10,8 @@ import { type Figure, median } from './figures.ts';
 
 const STARTS = 7;
 const SETTLE_MS = 5000;
-const IDLE_MS = 30_000;
+/** The minute includes the one collection, of about 0.2 s, that V8 makes when a new process first falls idle. */
+const IDLE_MS = 60_000;
 
 interface Started {
   milliseconds: number;
