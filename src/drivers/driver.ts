@@ -1,4 +1,5 @@
 /** A driver is all that a worker knows of its platform. Each part has its interface in a file beside this one. */
+import type { Controls } from './controls.ts';
 import type { Elements } from './elements.ts';
 import type { AgentInput } from './input.ts';
 import type { Screen } from './screen.ts';
@@ -9,6 +10,7 @@ export interface Driver {
   input: AgentInput;
   windows: Windows;
   elements: Elements;
+  controls: Controls;
   /** Resolves when the display has gone. */
   closed: Promise<void>;
 }

@@ -8,7 +8,6 @@ import type { Element, Elements, Reach, Reading } from '../elements.ts';
 import type { Window } from '../windows.ts';
 import type { Application } from './application.ts';
 import { isDisconnection, isSilence, type Method } from './bus.ts';
-import { methods } from './methods.ts';
 import { readApplication } from './read-application.ts';
 import { Registry } from './registry.ts';
 
@@ -47,19 +46,6 @@ export class AtspiElements implements Elements {
     return new Map(wanted.map((window) => [window.id, readings.get(window) ?? unread]));
   }
 
-  async focus(element: Element): Promise<boolean> {
-    return (await this.#ask(element, methods.grabFocus)) ?? false;
-  }
-
-  async moveCaretToEnd(element: Element): Promise<boolean> {
-    const length = await this.#ask(element, methods.characterCount);
-    return length !== undefined && ((await this.#ask(element, methods.setCaret(length))) ?? false);
-  }
-
-  async scrollIntoView(element: Element): Promise<boolean> {
-    return (await this.#ask(element, methods.scrollTo)) ?? false;
-  }
-
   lagOf({ pid }: Window): number {
     return this.#registry?.toolkitOf(pid) === 'chromium' ? CHROMIUM_LAG_MS : 0;
   }
@@ -73,7 +59,8 @@ export class AtspiElements implements Elements {
     };
   }
 
-  async #ask<Reply>({ id }: Element, method: Method<Reply>): Promise<Reply | undefined> {
+  /** Asks an element's object directly, never from memory. Its id begins with its address. */
+  async ask<Reply>({ id }: Pick<Element, 'id'>, method: Method<Reply>): Promise<Reply | undefined> {
     const [name = '', path = ''] = id.split(' ');
     try {
       const application = await this.#registry?.application(name);

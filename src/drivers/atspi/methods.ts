@@ -9,12 +9,17 @@ export const SCREEN_COORDINATES = 0;
 export const WINDOW_COORDINATES = 1;
 const SCROLL_ANYWHERE = 6;
 
-function method<Reply>(name: string, reply: z.ZodType<Reply>, signature?: string, ...body: unknown[]): Method<Reply> {
+export function method<Reply>(
+  name: string,
+  reply: z.ZodType<Reply>,
+  signature?: string,
+  ...body: unknown[]
+): Method<Reply> {
   const [group, member = ''] = name.split('.');
   return { interface: `org.a11y.atspi.${group}`, member, reply, ...(signature && { signature, body }) };
 }
 
-function property<Reply>(name: string, reply: z.ZodType<Reply>): Method<Reply> {
+export function property<Reply>(name: string, reply: z.ZodType<Reply>): Method<Reply> {
   const { interface: owner, member } = method(name, reply);
   return { interface: 'org.freedesktop.DBus.Properties', member: 'Get', signature: 'ss', body: [owner, member], reply };
 }

@@ -1,5 +1,6 @@
 /** The X11 driver: pixels by MIT-SHM, input by XTEST, windows by EWMH, and elements by AT-SPI. */
 import { eventMask } from 'x11';
+import { AtspiControls } from '../atspi/controls.ts';
 import { AtspiElements } from '../atspi/elements.ts';
 import type { Driver } from '../driver.ts';
 import { openConnection } from './connection.ts';
@@ -13,5 +14,13 @@ export async function openX11Driver(display: string, sessionBus: string | undefi
   x.client.ChangeWindowAttributes(x.root, { eventMask: eventMask.SubstructureNotify | eventMask.PropertyChange });
 
   const [screen, input] = await Promise.all([openScreen(display), X11Input.open(x)]);
-  return { screen, input, windows: new X11Windows(x), elements: new AtspiElements(sessionBus), closed: x.closed };
+  const elements = new AtspiElements(sessionBus);
+  return {
+    screen,
+    input,
+    windows: new X11Windows(x),
+    elements,
+    controls: new AtspiControls(elements),
+    closed: x.closed,
+  };
 }

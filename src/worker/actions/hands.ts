@@ -73,7 +73,7 @@ export class Hands {
     // If no answer comes, the request is out all the same.
     this.#hasSent = true;
 
-    const agreed = await abortable(this.#driver.elements[request](element), this.#signal);
+    const agreed = await abortable(this.#driver.controls[request](element), this.#signal);
     this.#hasSent = hadSent || agreed;
     return agreed;
   }
