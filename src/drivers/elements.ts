@@ -44,8 +44,6 @@ export type Reach = 'view' | 'all';
 export interface Elements {
   /** Reads the `wanted` windows, by id. All `windows` are given so that an application's own can be told apart. */
   read(windows: Window[], wanted: Window[], reach: Reach, signal: AbortSignal): Promise<Map<string, Reading>>;
-  /** How long after drawing a change this window's application may take to describe it. */
-  lagOf(window: Window): number;
   /** Reports that elements may have changed, until the returned function is called. Movement is not reported. */
-  onChange(listener: () => void): () => void;
+  onChange(listener: (source: string) => void): () => void;
 }

@@ -31,6 +31,8 @@ export interface Screen {
    * A change of size is reported as damage to the whole new screen.
    */
   onDamage(listener: (areas: Rectangle[]) => void): () => void;
+  /** Resolves once all that was drawn before this call has been reported. */
+  reportDamage(): Promise<void>;
   /** Reports in the same way that the cursor may have moved or changed its shape. */
   onCursor(listener: () => void): () => void;
   close(): void;

@@ -25,6 +25,15 @@ export function intersect(first: Rectangle, second: Rectangle): Rectangle | unde
   return width > 0 && height > 0 ? { x, y, width, height } : undefined;
 }
 
+/** The smallest rectangle that holds both. */
+export function enclose(first: Rectangle, second: Rectangle): Rectangle {
+  const x = Math.min(first.x, second.x);
+  const y = Math.min(first.y, second.y);
+  const width = Math.max(first.x + first.width, second.x + second.width) - x;
+  const height = Math.max(first.y + first.height, second.y + second.height) - y;
+  return { x, y, width, height };
+}
+
 /** The scale of the default whole-screen screenshot, whose pixels are the coordinates that agents use. */
 export function defaultScale({ width, height }: Size): number {
   const fitting = Math.min(

@@ -173,15 +173,22 @@ export const DEFAULT_PORT = 7420;
 export const INPUT_READ_MS = 500;
 /** First reactions were seen up to 72 ms after input. */
 export const FIRST_REACTION_MS = 150;
-/** Several frames without a change. */
-export const QUIET_MS = 70;
-/** An animation that never ends holds a result up no longer than this. */
+/** Three frames without a change. */
+export const QUIET_MS = 50;
+/** A smooth scroll or a sliding page is over by then; what still moves is a video. */
+export const MAX_MOTION_MS = 350;
+/** Elements that never stop changing hold a result up no longer than this. */
 export const MAX_SETTLE_MS = 700;
 /** Drawing no wider than this is a blinking caret. */
 export const CARET_WIDTH = 4;
-/** An area no larger than this, drawn this often in one action, is a spinner or a progress bar. */
+/** Changes to no more pixels than this are spinners, progress bars or the glow of a button. */
 export const MAX_SPINNER_PIXELS = 10_000;
-export const SPINNER_REDRAWS = 3;
+/** An element that has changed this often in one action is a clock or a progress bar. */
+export const RESTLESS_CHANGES = 3;
+/** Changed pixels this close belong together. Widgets lie further apart. */
+export const CHANGE_GAP = 2;
+/** With more changed areas than this, telling them apart gains nothing. */
+export const MAX_CHANGED_AREAS = 100;
 /** A wait rests at least this long between two checks, however busy the screen. */
 export const RECHECK_PAUSE_MS = 25;
 
@@ -222,8 +229,18 @@ export const MAX_PROPERTY_WORDS = 4096;
 
 /** An application that takes longer than this over the simplest question is not responding. */
 export const APPLICATION_SILENCE_MS = 1000;
-/** Chromium gathers a page's changes for 150 ms before it passes them on. */
-export const CHROMIUM_LAG_MS = 250;
+/** Twice the longest that Chromium holds a move back. A browser's answers within this time of drawing are not kept. */
+export const TREE_LAG_MS = SECOND;
+/** Longer than one frame, so that a browser is not prompted in the middle of an animation. */
+export const DRAWING_PAUSE_MS = 20;
+/** Prompted, Chromium was seen to hand its changes over in 1 to 10 ms. */
+export const CATCH_UP_MS = 20;
+/** Outlasts a model's turn. After it the worker stops listening, and costs nothing. */
+export const MEMORY_LIFETIME_MS = MINUTE;
+/** With more objects to check than this, reading afresh is as quick. */
+export const MAX_DOUBTS = 100;
+/** How far a widget's outline and shadow reach beyond its extents. */
+export const WIDGET_OVERHANG = 4;
 /** One answer that describes a whole large page takes seconds to make. */
 export const BULK_SILENCE_MS = 5000;
 /** More children than this are never walked: a spreadsheet claims two thousand million. */

@@ -1,25 +1,33 @@
 /** Hears of changes to pixels, windows and elements during one call, so that its waits need no polling. */
 import type { Driver } from '../drivers/driver.ts';
+import { PixelChanges } from '../drivers/pixel-changes.ts';
 import { abortFailure, refuseIfAborted } from '../protocol/failure.ts';
-import type { Rectangle } from '../protocol/geometry.ts';
+import { enclose, type Rectangle } from '../protocol/geometry.ts';
 import {
   CARET_WIDTH,
   FIRST_REACTION_MS,
+  MAX_MOTION_MS,
   MAX_SETTLE_MS,
   MAX_SPINNER_PIXELS,
   QUIET_MS,
   RECHECK_PAUSE_MS,
-  SPINNER_REDRAWS,
+  RESTLESS_CHANGES,
 } from '../protocol/limits.ts';
 
 export class Changes {
+  /** Whether more than a caret has been drawn. */
+  sawDrawing = false;
   readonly #driver: Driver;
   readonly #signal: AbortSignal;
-  readonly #redraws = new Map<string, number>();
+  /** When each element last changed, and how many times it has. */
+  readonly #sources = new Map<string, { at: number; times: number }>();
   #stops: (() => void)[] | undefined;
   #count = 0;
-  #lastAt = 0;
-  #drawnAt = 0;
+  /** When elements or windows last changed, and when much of the picture did. */
+  #changedAt = 0;
+  #movedAt = 0;
+  #pixels: Promise<PixelChanges | undefined> | undefined;
+  #uncompared: Rectangle | undefined;
   #wake: (() => void) | undefined;
 
   constructor(driver: Driver, signal: AbortSignal) {
@@ -27,32 +35,11 @@ export class Changes {
     this.#signal = signal;
   }
 
-  /** Whether more than a caret has been drawn. */
-  get sawDrawing(): boolean {
-    return this.#drawnAt > 0;
-  }
-
+  /** Call it before acting, so that settling knows how the screen was. */
   listen(): void {
-    const { screen, windows, elements } = this.#driver;
-    const note = (): void => {
-      this.#count += 1;
-      this.#lastAt = performance.now();
-      this.#wake?.();
-    };
-
-    this.#stops ??= [
-      windows.onChange(note),
-      elements.onChange(note),
-      screen.onDamage((areas) => {
-        const drawn = areas.filter(({ width }) => width > CARET_WIDTH);
-        if (drawn.filter((area) => !this.#isSpinner(area)).length > 0) {
-          this.#drawnAt = performance.now();
-          note();
-        } else if (drawn.length > 0) {
-          this.nudge();
-        }
-      }),
-    ];
+    this.#subscribe();
+    // Without a copy, all drawing counts as motion.
+    this.#pixels ??= PixelChanges.from(this.#driver.screen).catch(() => undefined);
   }
 
   close(): void {
@@ -64,7 +51,7 @@ export class Changes {
   /** Checks now and after each change, until the check finds something or the time is up. */
   async until<Found>(timeoutMs: number, check: () => Promise<Found | undefined | false>): Promise<Found | undefined> {
     const deadline = performance.now() + timeoutMs;
-    this.listen();
+    this.#subscribe();
 
     for (;;) {
       const count = this.#count;
@@ -83,17 +70,19 @@ export class Changes {
     }
   }
 
-  /** Waits until nothing has changed for a moment, and the active window's elements have caught up with its pixels. */
+  /**
+   * Waits until elements, windows and the picture have been still for a moment. A spinner or an element that keeps
+   * changing does not count, and a picture that keeps moving counts only for as long as a scroll or a slide takes.
+   */
   async settle(): Promise<void> {
     const began = performance.now();
     this.listen();
-    const active = (await this.#driver.windows.list()).find((window) => window.active);
-    const lag = active ? this.#driver.elements.lagOf(active) : 0;
 
     for (;;) {
-      const quietAt = this.#count === 0 ? began + FIRST_REACTION_MS : Math.max(began, this.#lastAt) + QUIET_MS;
-      const caughtUpAt = Math.max(began, this.#drawnAt) + lag;
-      const left = Math.min(Math.max(quietAt, caughtUpAt), began + MAX_SETTLE_MS) - performance.now();
+      await this.#compare();
+      const lastAt = Math.max(this.#changedAt, Math.min(this.#movedAt, began + MAX_MOTION_MS));
+      const quietAt = lastAt === 0 ? began + FIRST_REACTION_MS : Math.max(began, lastAt) + QUIET_MS;
+      const left = Math.min(quietAt, began + MAX_SETTLE_MS) - performance.now();
       if (left <= 0) {
         return;
       }
@@ -111,16 +100,45 @@ export class Changes {
     this.#wake?.();
   }
 
-  /** A small area that is drawn over and over does not keep the screen from settling. */
-  #isSpinner({ x, y, width, height }: Rectangle): boolean {
-    if (width * height > MAX_SPINNER_PIXELS) {
-      return false;
-    }
+  #subscribe(): void {
+    const { screen, windows, elements } = this.#driver;
+    this.#stops ??= [
+      windows.onChange(() => this.#noteChange()),
+      elements.onChange((source) => (this.#isRestless(source) ? this.nudge() : this.#noteChange())),
+      screen.onDamage((areas) => {
+        for (const area of areas.filter(({ width }) => width > CARET_WIDTH)) {
+          this.sawDrawing = true;
+          this.#uncompared = enclose(this.#uncompared ?? area, area);
+          this.nudge();
+        }
+      }),
+    ];
+  }
 
-    const place = [x, y, width, height].join();
-    const count = (this.#redraws.get(place) ?? 0) + 1;
-    this.#redraws.set(place, count);
-    return count >= SPINNER_REDRAWS;
+  #noteChange(): void {
+    this.#changedAt = performance.now();
+    this.nudge();
+  }
+
+  /** Events that come together are one change. */
+  #isRestless(source: string): boolean {
+    const now = performance.now();
+    const { at, times } = this.#sources.get(source) ?? { at: 0, times: 0 };
+    if (now - at > QUIET_MS / 4) {
+      this.#sources.set(source, { at: now, times: times + 1 });
+    }
+    return times >= RESTLESS_CHANGES;
+  }
+
+  async #compare(): Promise<void> {
+    const drawn = this.#uncompared;
+    this.#uncompared = undefined;
+    if (drawn) {
+      const changed = (await (await this.#pixels)?.take(drawn)) ?? [drawn];
+      if (changed.reduce((pixels, { width, height }) => pixels + width * height, 0) > MAX_SPINNER_PIXELS) {
+        this.#movedAt = performance.now();
+      }
+    }
   }
 
   #sleep(durationMs: number, endsOnChange: boolean): Promise<void> {

@@ -60,15 +60,8 @@ export class Application {
       this.#isIntroduced = true;
     }
 
-    try {
-      return (await this.call(root, methods.children, { timeoutMs: 0 })) ?? [];
-    } catch (error) {
-      if (!isDisconnection(error)) {
-        throw error;
-      }
-      // The direct socket of a program in another mount namespace is out of reach, but the bus is not.
-      return (await this.#bus.call(root, methods.children, { timeoutMs: 0 })) ?? [];
-    }
+    // Events come by the bus, so this answer also shows that all earlier ones have arrived.
+    return (await this.#bus.call(root, methods.children, { timeoutMs: 0 })) ?? [];
   }
 
   async #introduce(root: Address): Promise<void> {
@@ -88,6 +81,12 @@ export class Application {
     // Other kinds of address would have us dial a host or run a program of the application's choice.
     if (address && /^unix:path=[^;]+$/.test(address)) {
       this.#direct = new Bus(address);
+      // The socket of a program in another mount namespace is out of reach. That closes it, and the bus is used.
+      await this.#direct.call(root, methods.role, { timeoutMs: 0 }).catch((error: unknown) => {
+        if (!isDisconnection(error)) {
+          throw error;
+        }
+      });
     }
   }
 }

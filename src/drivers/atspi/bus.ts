@@ -87,8 +87,12 @@ export class Bus {
     }
   }
 
-  onSignal(listener: () => void): void {
-    this.#client.connection.on('message', ({ type }: Message) => type === dbus.messageType.signal && listener());
+  onSignal(listener: (source: Address, member: string) => void): void {
+    this.#client.connection.on('message', ({ type, sender = '', path = '', member = '' }: Message) => {
+      if (type === dbus.messageType.signal) {
+        listener([sender, path], member);
+      }
+    });
   }
 
   close(): void {

@@ -1,24 +1,33 @@
 /**
- * Elements by AT-SPI, for any Linux desktop. Each reading asks every application afresh: its whole cache in one call,
- * then the place and text of what is in view. Nothing is asked, and no event arrives, while nobody looks or waits.
+ * Elements by AT-SPI, for any Linux desktop. A reading takes an application's whole cache in one call, then the place
+ * and text of what is in view. Its answers are remembered for a while; after that nothing is asked, and no event
+ * arrives, until somebody looks or waits.
  */
 import { Failure, messageOf } from '../../protocol/failure.ts';
-import { CHROMIUM_LAG_MS } from '../../protocol/limits.ts';
+import { intersect } from '../../protocol/geometry.ts';
 import type { Element, Elements, Reach, Reading } from '../elements.ts';
-import type { Window } from '../windows.ts';
+import type { Screen } from '../screen.ts';
+import type { Window, Windows } from '../windows.ts';
 import type { Application } from './application.ts';
 import { isDisconnection, isSilence, type Method } from './bus.ts';
+import { Memory, type Sources } from './memory.ts';
+import { keyOf } from './nodes.ts';
 import { readApplication } from './read-application.ts';
-import { Registry } from './registry.ts';
+import { type AtspiEvent, Registry } from './registry.ts';
 
 export class AtspiElements implements Elements {
   readonly #sessionBus: string | undefined;
-  readonly #listeners = new Set<() => void>();
+  readonly #screen: Screen;
+  readonly #windows: Windows;
+  readonly #listeners = new Set<(event: AtspiEvent) => void>();
+  readonly #memories = new Map<Application, Memory>();
   #registry: Registry | undefined;
   #opening: Promise<void> | undefined;
   #lastComplaint = '';
 
-  constructor(sessionBus: string | undefined) {
+  constructor(sessionBus: string | undefined, screen: Screen, windows: Windows) {
+    this.#screen = screen;
+    this.#windows = windows;
     this.#sessionBus = sessionBus;
   }
 
@@ -32,25 +41,36 @@ export class AtspiElements implements Elements {
     const unclaimed = windows.filter(
       (window) => window.kind !== 'furniture' && applications.every(({ pid }) => pid !== window.pid),
     );
-    const found = await Promise.all(
-      applications.map((application) => {
-        const own = windows.filter(({ pid }) => pid === application.pid);
-        const request = { windows: own.length ? own : unclaimed, areOwn: own.length > 0, wanted, reach };
-        const isNeeded = request.windows.some((window) => wanted.includes(window));
-        return isNeeded ? readApplication(application, request, signal) : [];
-      }),
-    );
+    const needed = applications.flatMap((application) => {
+      const own = windows.filter(({ pid }) => pid === application.pid);
+      const request = { windows: own.length ? own : unclaimed, areOwn: own.length > 0, wanted, reach };
+      const isNeeded = request.windows.some((window) => wanted.includes(window));
+      return isNeeded
+        ? { application, ...request, memory: request.areOwn ? this.#memoryOf(application, own) : undefined }
+        : [];
+    });
+
+    const stack = Promise.all([this.#windows.list(), this.#screen.reportDamage()]);
+    const [found] = await Promise.all([
+      Promise.all(
+        needed.map(({ application, ...request }) => {
+          const exposure = stack.then(([all]) => request.windows.every((window) => this.#isExposed(window, all)));
+          return readApplication(application, { ...request, exposure }, signal);
+        }),
+      ),
+      stack,
+    ]);
 
     const readings = new Map(found.flat());
     const unread: Reading = { elements: [], gap: 'no_tree' };
     return new Map(wanted.map((window) => [window.id, readings.get(window) ?? unread]));
   }
 
-  lagOf({ pid }: Window): number {
-    return this.#registry?.toolkitOf(pid) === 'chromium' ? CHROMIUM_LAG_MS : 0;
+  onChange(listener: (source: string) => void): () => void {
+    return this.#onEvent(({ address }) => listener(keyOf(address)));
   }
 
-  onChange(listener: () => void): () => void {
+  #onEvent(listener: (event: AtspiEvent) => void): () => void {
     this.#listeners.add(listener);
     this.#updateListening();
     return () => {
@@ -73,6 +93,26 @@ export class AtspiElements implements Elements {
     }
   }
 
+  #memoryOf(application: Application, windows: Window[]): Memory {
+    const sources: Sources = { screen: this.#screen, onEvent: (listener) => this.#onEvent(listener) };
+    const memory =
+      this.#memories.get(application) ?? new Memory(application, sources, () => this.#memories.delete(application));
+    this.#memories.set(application, memory);
+    memory.watch(windows);
+    return memory;
+  }
+
+  /** Whether all of it is on the screen and under no other window. `stack` has the topmost first. */
+  #isExposed({ id, content, minimized }: Window, stack: Window[]): boolean {
+    const shown = intersect(content, { x: 0, y: 0, ...this.#screen.size });
+    const above = stack.slice(
+      0,
+      stack.findIndex((window) => window.id === id),
+    );
+    const isCovered = above.some((window) => !window.minimized && intersect(window.box, content));
+    return !minimized && !isCovered && shown?.width === content.width && shown.height === content.height;
+  }
+
   /** Undefined without an accessibility service. One that is missing now may be there for the next look. */
   async #applications(): Promise<Application[] | undefined> {
     try {
@@ -90,16 +130,16 @@ export class AtspiElements implements Elements {
   async #connect(sessionBus: string): Promise<void> {
     this.#registry = undefined;
     try {
-      this.#registry = await Registry.open(sessionBus, () => this.#tellListeners());
+      this.#registry = await Registry.open(sessionBus, (event) => this.#tellListeners(event));
       this.#updateListening();
     } finally {
       this.#opening = undefined;
     }
   }
 
-  #tellListeners(): void {
+  #tellListeners(event: AtspiEvent): void {
     for (const listener of this.#listeners) {
-      listener();
+      listener(event);
     }
   }
 

@@ -1,9 +1,12 @@
 /** An application's objects during one reading: from its cache where that is whole, and one by one where it is not. */
+import { z } from 'zod';
 import type { Rectangle } from '../../protocol/geometry.ts';
 import { MAX_READ_TEXT_LENGTH, MAX_WALKED_CHILDREN } from '../../protocol/limits.ts';
 import type { Application, Toolkit } from './application.ts';
 import type { Address, Method } from './bus.ts';
 import { CACHE_PATH, type Item, methods, SCREEN_COORDINATES, WINDOW_COORDINATES } from './methods.ts';
+
+const unchecked = z.unknown();
 
 export interface Node {
   address: Address;
@@ -25,51 +28,81 @@ export function offers(node: Node, name: 'Component' | 'Text' | 'Value'): boolea
   return node.interfaces.includes(`org.a11y.atspi.${name}`);
 }
 
+/** What an application has said so far, by the key of each object. */
+export class Replies {
+  hasItems = false;
+  readonly nodes = new Map<string, Node>();
+  /** Of those in the application's own cache, by index. */
+  readonly children = new Map<string, Map<number, Node>>();
+  /** By the method and its arguments. */
+  readonly answers = new Map<string, Map<string, unknown>>();
+}
+
 export class Nodes {
   readonly toolkit: Toolkit;
   readonly #application: Application;
   readonly #signal: AbortSignal;
-  readonly #cached = new Map<string, Node>();
-  readonly #cachedChildren = new Map<string, Map<number, Node>>();
+  readonly #replies: Replies;
 
-  constructor(application: Application, signal: AbortSignal) {
+  constructor(application: Application, signal: AbortSignal, replies = new Replies()) {
     this.toolkit = application.toolkit;
     this.#application = application;
     this.#signal = signal;
+    this.#replies = replies;
   }
 
   async loadCache(): Promise<void> {
-    for (const item of (await this.ask([this.#application.name, CACHE_PATH], methods.items)) ?? []) {
-      this.#remember(item);
+    if (!this.#replies.hasItems) {
+      for (const item of (await this.call([this.#application.name, CACHE_PATH], methods.items)) ?? []) {
+        this.#remember(item);
+      }
+      this.#replies.hasItems = true;
     }
   }
 
-  ask<Reply>(address: Address, method: Method<Reply>): Promise<Reply | undefined> {
+  call<Reply>(address: Address, method: Method<Reply>): Promise<Reply | undefined> {
     return this.#application.call(address, method, { signal: this.#signal });
+  }
+
+  /** Only for what changes nothing: the same question is not put twice. */
+  async ask<Reply>(address: Address, method: Method<Reply>): Promise<Reply | undefined> {
+    const key = keyOf(address);
+    const question = `${method.member} ${method.body}`;
+    const answers = this.#replies.answers.get(key) ?? new Map<string, unknown>();
+    this.#replies.answers.set(key, answers);
+
+    if (!answers.has(question)) {
+      answers.set(question, await this.call(address, { ...method, reply: unchecked }));
+    }
+    return method.reply.safeParse(answers.get(question)).data;
   }
 
   /** Undefined if the object has gone. */
   async at(address: Address): Promise<Node | undefined> {
-    const cached = this.#cached.get(keyOf(address));
-    if (cached) {
-      return cached;
+    const known = this.#replies.nodes.get(keyOf(address));
+    if (known) {
+      return known;
     }
 
     const [role, name = '', states, interfaces = [], childCount = 0] = await Promise.all([
-      this.ask(address, methods.role),
-      this.ask(address, methods.name),
-      this.ask(address, methods.states),
-      this.ask(address, methods.interfaces),
-      this.ask(address, methods.childCount),
+      this.call(address, methods.role),
+      this.call(address, methods.name),
+      this.call(address, methods.states),
+      this.call(address, methods.interfaces),
+      this.call(address, methods.childCount),
     ]);
-    return role === undefined || !states
-      ? undefined
-      : { address, role, name, description: undefined, states, interfaces, childCount };
+    if (role === undefined || !states) {
+      return undefined;
+    }
+
+    const node = { address, role, name, description: undefined, states, interfaces, childCount };
+    this.#replies.nodes.set(keyOf(address), node);
+    return node;
   }
 
   /** The children, if the cache has every one of them. */
   cachedChildren({ address, childCount }: Node): Node[] | undefined {
-    const byIndex = this.#cachedChildren.get(keyOf(address)) ?? new Map<number, Node>();
+    const byIndex = this.#replies.children.get(keyOf(address)) ?? new Map<number, Node>();
     if (byIndex.size !== childCount) {
       return undefined;
     }
@@ -112,8 +145,8 @@ export class Nodes {
 
   #remember([address, , parent, index, childCount, interfaces, name, role, description, states]: Item): void {
     const node = { address, role, name, description, states, interfaces, childCount };
-    const siblings = this.#cachedChildren.get(keyOf(parent)) ?? new Map<number, Node>();
-    this.#cached.set(keyOf(address), node);
-    this.#cachedChildren.set(keyOf(parent), siblings.set(index, node));
+    const siblings = this.#replies.children.get(keyOf(parent)) ?? new Map<number, Node>();
+    this.#replies.nodes.set(keyOf(address), node);
+    this.#replies.children.set(keyOf(parent), siblings.set(index, node));
   }
 }

@@ -2,8 +2,9 @@
 import type { Reach, Reading } from '../elements.ts';
 import type { Window } from '../windows.ts';
 import type { Application } from './application.ts';
-import { isDisconnection, isSilence } from './bus.ts';
+import { type Address, isDisconnection, isSilence } from './bus.ts';
 import { type Frame, pairFrames } from './frames.ts';
+import type { Memory, Readings } from './memory.ts';
 import { Nodes } from './nodes.ts';
 import { onScreen, placeWindow, popupAt } from './placement.ts';
 import { is } from './states.ts';
@@ -16,13 +17,17 @@ export interface Request {
   areOwn: boolean;
   wanted: Window[];
   reach: Reach;
+  /** Given if the windows are its own. */
+  memory: Memory | undefined;
+  /** Resolves once all drawing so far has been reported, with whether all drawing on the windows reaches the screen. */
+  exposure: Promise<boolean>;
 }
 
 export async function readApplication(
   application: Application,
   request: Request,
   signal: AbortSignal,
-): Promise<[Window, Reading][]> {
+): Promise<Readings> {
   // One failed call ends the reading, and its other calls with it.
   const reading = new AbortController();
   const stop = (): void => reading.abort();
@@ -44,7 +49,7 @@ export async function readApplication(
   }
 }
 
-function allHung({ windows, areOwn }: Request): [Window, Reading][] {
+function allHung({ windows, areOwn }: Request): Readings {
   return areOwn ? windows.map((window) => [window, { elements: [], gap: 'hung' }]) : [];
 }
 
@@ -52,13 +57,24 @@ async function readWindows(
   application: Application,
   request: Request,
   signal: AbortSignal,
-): Promise<[Window, Reading][] | undefined> {
-  const addresses = await application.topLevels();
+): Promise<Readings | undefined> {
+  const { memory, windows, reach } = request;
+  const [addresses, isExposed] = await Promise.all([application.topLevels(), request.exposure]);
   if (addresses === 'hung') {
     return undefined;
   }
 
-  const nodes = new Nodes(application, signal);
+  await memory?.lateTree.catchUp(addresses, windows);
+  if (!isExposed) {
+    memory?.void();
+  }
+
+  // What is out of view can change without being drawn.
+  const read = (nodes: Nodes): Promise<Readings> => readFrames(nodes, addresses, request);
+  return memory && isExposed && reach === 'view' ? memory.read(signal, read) : read(new Nodes(application, signal));
+}
+
+async function readFrames(nodes: Nodes, addresses: Address[], request: Request): Promise<Readings> {
   if (request.areOwn) {
     await nodes.loadCache();
   }

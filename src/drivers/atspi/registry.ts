@@ -1,7 +1,7 @@
 /** The accessibility bus: its applications, and their events. */
 import { z } from 'zod';
-import { Application, type Toolkit } from './application.ts';
-import { Bus, DAEMON, daemonMethod } from './bus.ts';
+import { Application } from './application.ts';
+import { type Address, Bus, DAEMON, daemonMethod } from './bus.ts';
 import { methods, ROOT_PATH } from './methods.ts';
 
 const REGISTRY = 'org.a11y.atspi.Registry';
@@ -14,13 +14,19 @@ const events = {
   'object:property-change': 'PropertyChange',
 };
 
+export interface AtspiEvent {
+  address: Address;
+  /** Whether more than that one object has changed. */
+  isStructural: boolean;
+}
+
 export class Registry {
   readonly #bus: Bus;
-  readonly #onChange: () => void;
+  readonly #onChange: (event: AtspiEvent) => void;
   readonly #applications = new Map<string, Application>();
   #isListening = false;
 
-  static async open(sessionAddress: string, onChange: () => void): Promise<Registry> {
+  static async open(sessionAddress: string, onChange: (event: AtspiEvent) => void): Promise<Registry> {
     const session = await Bus.join(sessionAddress);
     const address = await session
       .call(['org.a11y.Bus', '/org/a11y/bus'], methods.busAddress)
@@ -42,10 +48,10 @@ export class Registry {
     return new Registry(bus, onChange);
   }
 
-  private constructor(bus: Bus, onChange: () => void) {
+  private constructor(bus: Bus, onChange: (event: AtspiEvent) => void) {
     this.#bus = bus;
     this.#onChange = onChange;
-    bus.onSignal(onChange);
+    bus.onSignal((address, member) => onChange({ address, isStructural: member === 'ChildrenChanged' }));
   }
 
   get isOpen(): boolean {
@@ -65,15 +71,12 @@ export class Registry {
     return Promise.all([...names].map((name) => this.application(name)));
   }
 
-  toolkitOf(pid: number | undefined): Toolkit | undefined {
-    return [...this.#applications.values()].find((application) => application.pid === pid)?.toolkit;
-  }
-
   async application(name: string): Promise<Application> {
     const askPid = daemonMethod('GetConnectionUnixProcessID', z.number(), name);
     const pid = this.#applications.has(name) ? undefined : await this.#bus.call(DAEMON, askPid);
 
-    const application = this.#applications.get(name) ?? new Application(this.#bus, name, pid, this.#onChange);
+    const onRecovery = (): void => this.#onChange({ address: [name, ROOT_PATH], isStructural: true });
+    const application = this.#applications.get(name) ?? new Application(this.#bus, name, pid, onRecovery);
     this.#applications.set(name, application);
     return application;
   }

@@ -14,11 +14,12 @@ export async function openX11Driver(display: string, sessionBus: string | undefi
   x.client.ChangeWindowAttributes(x.root, { eventMask: eventMask.SubstructureNotify | eventMask.PropertyChange });
 
   const [screen, input] = await Promise.all([openScreen(display), X11Input.open(x)]);
-  const elements = new AtspiElements(sessionBus);
+  const windows = new X11Windows(x);
+  const elements = new AtspiElements(sessionBus, screen, windows);
   return {
     screen,
     input,
-    windows: new X11Windows(x),
+    windows,
     elements,
     controls: new AtspiControls(elements),
     closed: x.closed,

@@ -90,6 +90,12 @@ class X11Screen implements Screen {
     return this.#damage.add(listener);
   }
 
+  async reportDamage(): Promise<void> {
+    // The first answer comes after the server's notice, and the second after the region that the notice made us fetch.
+    await this.#x.sync();
+    await this.#x.sync();
+  }
+
   onCursor(listener: () => void): () => void {
     return this.#cursor.add(listener);
   }

@@ -1,0 +1,191 @@
+/**
+ * What one application has answered, kept from one look to the next for as long as it is sure to hold.
+ *
+ * Events do not tell of everything: geometry changes in silence, and so does a GTK 4 page. But whatever is in view
+ * cannot change without being drawn, so any drawing on the application's windows voids the memory, as does any event.
+ * Two kinds of drawing are let off, since they never stop: a caret's, and in GTK 3, whose events do tell of all that
+ * appears or goes, a change of pixels within one childless element. That element alone is then asked again.
+ */
+import { enclose, intersect, type Rectangle } from '../../protocol/geometry.ts';
+import { CARET_WIDTH, MAX_DOUBTS, MEMORY_LIFETIME_MS, WIDGET_OVERHANG } from '../../protocol/limits.ts';
+import type { Element, Reading } from '../elements.ts';
+import { PixelChanges } from '../pixel-changes.ts';
+import type { Screen } from '../screen.ts';
+import type { Window } from '../windows.ts';
+import type { Application } from './application.ts';
+import { LateTree } from './late-tree.ts';
+import { methods } from './methods.ts';
+import { keyOf, Nodes, Replies } from './nodes.ts';
+import type { AtspiEvent } from './registry.ts';
+import { is } from './states.ts';
+
+export interface Sources {
+  screen: Screen;
+  onEvent(listener: (event: AtspiEvent) => void): () => void;
+}
+
+export type Readings = [Window, Reading][];
+
+interface Leaf {
+  key: string;
+  box: Rectangle;
+}
+
+export class Memory {
+  readonly lateTree: LateTree;
+  #replies = new Replies();
+  readonly #application: Application;
+  readonly #screen: Screen;
+  readonly #stops: (() => void)[];
+  readonly #expiry: NodeJS.Timeout;
+  /** All that the application shows lies within these. */
+  #surfaces: Rectangle[] = [];
+  #layout: string | undefined;
+  readonly #leaves = new Map<string, Leaf[]>();
+  #drawn: Rectangle | undefined;
+  /** Kept for GTK 3 alone. */
+  #pixels: PixelChanges | undefined;
+  readonly #doubted = new Set<string>();
+  #isVoid = true;
+  #isInUse = false;
+
+  /** It listens until it has not been used for a while, so an idle worker hears nothing. */
+  constructor(application: Application, sources: Sources, onEnd: () => void) {
+    this.#application = application;
+    this.#screen = sources.screen;
+    this.lateTree = new LateTree(application);
+    this.#stops = [
+      sources.screen.onDamage((areas) => this.#noteDrawing(areas)),
+      sources.onEvent((event) => this.#noteEvent(event)),
+      onEnd,
+    ];
+    this.#expiry = setTimeout(() => this.#end(), MEMORY_LIFETIME_MS).unref();
+  }
+
+  /** `windows` are all the application's own. */
+  watch(windows: Window[]): void {
+    const layout = JSON.stringify(windows);
+    this.#isVoid ||= layout !== this.#layout;
+    this.#layout = layout;
+    this.#surfaces = windows.flatMap(({ content, popups }) => [content, ...popups.map(({ box }) => box)]);
+    this.#expiry.refresh();
+  }
+
+  /**
+   * Runs a reading of what is in view on all that is still true. The caller has all damage and events so far in hand,
+   * and knows that any drawing on these windows reaches the screen.
+   */
+  async read(signal: AbortSignal, reading: (nodes: Nodes) => Promise<Readings>): Promise<Readings> {
+    if (this.#isInUse) {
+      return reading(new Nodes(this.#application, signal));
+    }
+
+    this.#isInUse = true;
+    try {
+      const readings = await reading(await this.#review(signal));
+      for (const [{ id }, { elements }] of this.#application.toolkit === 'gtk3' ? readings : []) {
+        this.#leaves.set(id, this.#leavesOf(elements));
+      }
+      return readings;
+    } catch (error) {
+      this.#isVoid = true;
+      throw error;
+    } finally {
+      this.#isInUse = false;
+    }
+  }
+
+  /** For when drawing may go unseen. */
+  void(): void {
+    this.#isVoid = true;
+  }
+
+  async #review(signal: AbortSignal): Promise<Nodes> {
+    const [wasVoid, drawn, doubted] = [this.#isVoid, this.#drawn, [...this.#doubted]];
+    this.#isVoid = this.lateTree.mayBeBehind;
+    this.#drawn = undefined;
+    this.#doubted.clear();
+
+    const nodes = new Nodes(this.#application, signal, this.#replies);
+    const redrawn = wasVoid ? undefined : await this.#leavesChangedIn(drawn);
+    const rechecks = redrawn && [...new Set([...doubted, ...redrawn])].map((key) => this.#recheck(nodes, key));
+    if (rechecks && (await Promise.all(rechecks)).every(Boolean)) {
+      return nodes;
+    }
+
+    this.#replies = new Replies();
+    this.#leaves.clear();
+    if (this.#application.toolkit === 'gtk3') {
+      this.#pixels = await PixelChanges.from(this.#screen, this.#surfaces.reduce(enclose));
+    }
+    return new Nodes(this.#application, signal, this.#replies);
+  }
+
+  /** Asks an object again. False if it has moved, come or gone, since then others may have too. */
+  async #recheck(nodes: Nodes, key: string): Promise<boolean> {
+    const node = this.#replies.nodes.get(key);
+    if (!node) {
+      return true;
+    }
+
+    const shapeOf = (extents: Rectangle | undefined): string =>
+      JSON.stringify([extents, is(node, 'visible'), is(node, 'showing')]);
+    const before = shapeOf(await nodes.extents(node));
+    this.#replies.answers.delete(key);
+
+    const [name = '', states = [], extents] = await Promise.all([
+      nodes.call(node.address, methods.name),
+      nodes.call(node.address, methods.states),
+      nodes.extents(node),
+    ]);
+    Object.assign(node, { name, states, description: undefined });
+    return shapeOf(extents) === before;
+  }
+
+  #noteDrawing(areas: Rectangle[]): void {
+    for (const area of areas) {
+      const isCaret = !this.#pixels && area.width <= CARET_WIDTH;
+      if (!isCaret && this.#surfaces.some((surface) => intersect(surface, area))) {
+        this.#drawn = enclose(this.#drawn ?? area, area);
+        this.lateTree.noteDrawing();
+      }
+    }
+  }
+
+  #noteEvent({ address, isStructural }: AtspiEvent): void {
+    if (!this.#isVoid && address[0] === this.#application.name) {
+      this.#doubted.add(keyOf(address));
+      this.#isVoid = isStructural || this.#application.toolkit !== 'gtk3' || this.#doubted.size > MAX_DOUBTS;
+    }
+  }
+
+  /** Their keys, or nothing if some change cannot be put down to one of them. */
+  async #leavesChangedIn(drawn: Rectangle | undefined): Promise<string[] | undefined> {
+    const changed = drawn ? ((await this.#pixels?.take(drawn)) ?? [drawn]) : [];
+    const leaves = [...this.#leaves.values()].flat();
+
+    if (changed.every((area) => leaves.some(({ box }) => holds(box, area)))) {
+      return leaves.filter(({ box }) => changed.some((area) => intersect(box, area))).map(({ key }) => key);
+    }
+    return undefined;
+  }
+
+  #leavesOf(elements: Element[]): Leaf[] {
+    return elements.flatMap(({ id, box, children }) => {
+      const key = id.split(' ', 2).join(' ');
+      return box && this.#replies.nodes.get(key)?.childCount === 0 ? [{ key, box }] : this.#leavesOf(children);
+    });
+  }
+
+  #end(): void {
+    this.#isVoid = true;
+    for (const stop of this.#stops) {
+      stop();
+    }
+  }
+}
+
+function holds(box: Rectangle, area: Rectangle): boolean {
+  const [left, top] = [area.x - box.x, area.y - box.y];
+  return Math.min(left, top, box.width - left - area.width, box.height - top - area.height) >= -WIDGET_OVERHANG;
+}
