@@ -46,6 +46,19 @@ const FIREFOX_PREFERENCES = Object.entries({
   'browser.sessionstore.resume_from_crash': false,
   'datareporting.policy.dataSubmissionEnabled': false,
   'termsofuse.bypassNotification': true,
+  'browser.preonboarding.enabled': false,
+  'browser.startup.page': 0,
+  'browser.newtabpage.enabled': false,
+  'browser.newtabpage.activity-stream.asrouter.userprefs.cfr.addons': false,
+  'browser.newtabpage.activity-stream.asrouter.userprefs.cfr.features': false,
+  'browser.aboutConfig.showWarning': false,
+  'browser.translations.automaticallyPopup': false,
+  'toolkit.startup.max_resumed_crashes': -1,
+  'datareporting.healthreport.uploadEnabled': false,
+  'app.normandy.enabled': false,
+  'network.captive-portal-service.enabled': false,
+  'network.connectivity-service.enabled': false,
+  'general.smoothScroll': false,
 })
   .map(([name, value]) => `user_pref("${name}", ${JSON.stringify(value)});\n`)
   .join('');

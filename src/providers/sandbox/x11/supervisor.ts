@@ -39,8 +39,8 @@ prepare_home() {
   find "$HOME" -maxdepth 1 -lname '${MOUNT_LINKS}/*' -delete
   find ${MOUNT_LINKS} -type l -exec ln -st "$HOME" {} +
 
-  # A browser's lock names a process of an earlier start, whose id may be in use again.
-  rm -f .config/chromium/Singleton* .config/google-chrome/Singleton*
+  # A program's lock names a process of an earlier start, whose id may be in use again.
+  rm -f .config/chromium/Singleton* .config/google-chrome/Singleton* .config/libreoffice/4/.lock
 }
 
 start_accessibility() {

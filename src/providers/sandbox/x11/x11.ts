@@ -5,6 +5,7 @@ import { HOME, RUNTIME, SETUP, type SetupFiles, SYSTEM_PATH, USER } from '../pla
 import { NODE } from '../worker-files.ts';
 import { browserFiles } from './browser.ts';
 import { launcherFiles } from './launcher.ts';
+import { officeFiles } from './office.ts';
 import { supervisorScript } from './supervisor.ts';
 import { windowFiles } from './windows.ts';
 
@@ -43,6 +44,7 @@ export function x11Files(settings: MachineSettings, workerEntry: string): SetupF
     supervisor: supervisorScript(settings, workerEntry),
     ...windowFiles,
     ...browserFiles(settings.size),
+    ...officeFiles(),
     ...launcherFiles(),
   };
 }
