@@ -17,7 +17,24 @@ export interface Element {
   inline?: boolean;
   /** Whether it lies in one of its window's popups. */
   floating?: boolean;
+  /** Whether it is out of view, and holds text or children that were therefore not read. */
+  unread?: boolean;
+  /** Its address, such as B7, if it is in a large table or was asked for by it. */
+  cell?: string;
+  /** Where its application makes it anew for each reading, as a spreadsheet does a cell: how to reach it just now. */
+  handle?: string;
+  /** Only a large table has this. Its children are its headers and the cells that were read. */
+  table?: TableExtent;
   children: Element[];
+}
+
+export interface TableExtent {
+  rows: number;
+  columns: number;
+  /** Such as A1:V46. */
+  inView: string | undefined;
+  /** Whether every cell was read. */
+  isWhole: boolean;
 }
 
 /** Why a window's elements are not all there. */
@@ -29,7 +46,7 @@ export type Gap =
   /** It does, but has not yet described this window. */
   | 'starting'
   | 'hung'
-  /** A list or a table is too large to read. */
+  /** A list, or the whole tree, is too large to read. */
   | 'too_large';
 
 export interface Reading {
@@ -37,8 +54,11 @@ export interface Reading {
   gap?: Gap;
 }
 
-/** With `view`, what is out of view may lack its text and its children. Hidden elements are never read. */
-export type Reach = 'view' | 'all';
+/**
+ * With `view`, what is out of view may lack its text and its children. Hidden elements are never read. With a `cell`,
+ * each table that is reached also gives that cell, and a large one nothing else that is out of view.
+ */
+export type Reach = 'view' | 'all' | { cell: string; within: 'view' | 'all' };
 
 /** What applications tell of their windows' contents. */
 export interface Elements {

@@ -245,6 +245,19 @@ export const WIDGET_OVERHANG = 4;
 export const BULK_SILENCE_MS = 5000;
 /** More children than this are never walked: a spreadsheet claims two thousand million. */
 export const MAX_WALKED_CHILDREN = 1000;
+/** The slice of a large table that a look reads: a full screen of a spreadsheet. */
+export const MAX_SLICE_ROWS = 60;
+export const MAX_SLICE_COLUMNS = 26;
+/** A filter may hide the rows between two that show. This many are searched for those that do. */
+export const MAX_SCANNED_ROWS = 1000;
+/** A search reads every cell of a table up to this size, which takes a few seconds. */
+export const MAX_SEARCHED_CELLS = 10_000;
+/** With more cells to list than this, a look gives each row one line, and keeps room for the rest of the window. */
+export const MAX_SINGLE_CELLS = 120;
+/** Among more children than this, one question each finds the few in view sooner than five would. */
+export const MAX_UNSIFTED_CHILDREN = 20;
+/** Pages that lie on one another are few. More siblings than this are a list, and are not compared in pairs. */
+export const MAX_STACKED_PAGES = 32;
 /** Bounds the time and memory that one window can cost. */
 export const MAX_READ_ELEMENTS = 30_000;
 /** The most that is read of one element's text. */

@@ -6,6 +6,7 @@
  *   role=button name="Save As"      filters; a value with spaces is quoted, as a look quotes it
  */
 import { Failure } from './failure.ts';
+import { cellPosition } from './selector-cell.ts';
 
 /** The states that a look shows, in its order. */
 export const shownStates = [
@@ -109,7 +110,7 @@ function setNth(selector: Selector, value: string): void {
 }
 
 function setCell(selector: Selector, value: string): void {
-  selector.cell = /^[A-Z]{1,3}[1-9]\d{0,8}$/i.test(value) ? value.toUpperCase() : refuse('cell= takes one such as B7');
+  selector.cell = cellPosition(value.toUpperCase()) ? value.toUpperCase() : refuse('cell= takes one such as B7');
 }
 
 const exactFilters = new Map([

@@ -5,7 +5,10 @@ import { type Node, type Nodes, offers } from './nodes.ts';
 import { ariaRole, Role } from './roles.ts';
 import { is, statesOf } from './states.ts';
 
-export type Content = Pick<Element, 'role' | 'name' | 'value' | 'states' | 'inline'>;
+export interface Content extends Pick<Element, 'role' | 'name' | 'value' | 'states' | 'inline'> {
+  /** Its text, where that belongs among its children. */
+  prose?: string;
+}
 
 /** Stands in a text for a child object. */
 export const EMBEDDED = '\ufffc';
@@ -25,6 +28,26 @@ const LABELLED = [
   'radio',
   'switch',
 ];
+
+/** What these are called says nothing of the text in them. */
+const HOLDERS_OF_PROSE = [
+  'generic',
+  'group',
+  'paragraph',
+  'text',
+  'document',
+  'form',
+  'region',
+  'article',
+  'blockquote',
+  'banner',
+  'contentinfo',
+  'dialog',
+  'alert',
+  'status',
+  'log',
+];
+const BULLETS = /^[●•∗]+$/;
 
 /** Where a widget has no name, older GTK 4 gives that of its class. */
 const GTK4_NON_NAME = /^(?:(?:Gtk|Adw)[A-Z]\w*|Tab|Tab list)$/;
@@ -60,11 +83,43 @@ export function outlineOf(nodes: Nodes, node: Node, parent: Node): Content {
 
 export async function readContent(nodes: Nodes, node: Node, parent: Node): Promise<Content> {
   const outline = outlineOf(nodes, node, parent);
+  if (mayHoldProse(nodes, node, outline)) {
+    return withProse(outline, node, await nodes.text(node));
+  }
+
   const [name, value] = await Promise.all([
     outline.name || findName(nodes, node, outline.role),
     isPassword(node) ? undefined : readValue(nodes, node, outline.role),
   ]);
+  if (value && outline.role === 'textbox' && (await isMasked(nodes, node, value))) {
+    return { ...outline, name, states: [...outline.states, 'password'] };
+  }
   return { ...outline, name, value };
+}
+
+function mayHoldProse({ toolkit }: Nodes, node: Node, { role, name }: Content): boolean {
+  const isLabel = role === 'text' && name !== '' && node.childCount === 0;
+  return toolkit === 'other' && offers(node, 'Text') && HOLDERS_OF_PROSE.includes(role) && !isLabel;
+}
+
+function withProse(outline: Content, { childCount }: Node, prose: string): Content {
+  const { role, name } = outline;
+  if (role === 'text' && childCount !== 0) {
+    return { ...outline, name: '', prose };
+  }
+  if (childCount !== 0 || name !== '' || !['generic', 'paragraph', 'text'].includes(role)) {
+    return { ...outline, prose };
+  }
+  return { ...outline, role: 'text', name: prose };
+}
+
+/** A GTK 4 entry that hides its text has no role for it. It gives bullets or, in older versions, the secret itself. */
+async function isMasked(nodes: Nodes, node: Node, value: string): Promise<boolean> {
+  if (nodes.toolkit !== 'gtk4' || is(node, 'multiline')) {
+    return false;
+  }
+  const [drawn = ''] = (await nodes.ask(node.address, methods.firstDrawnCharacter)) ?? [];
+  return BULLETS.test(value) || !value.startsWith(drawn);
 }
 
 async function findName(nodes: Nodes, node: Node, role: string): Promise<string> {

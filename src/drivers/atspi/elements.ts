@@ -79,9 +79,9 @@ export class AtspiElements implements Elements {
     };
   }
 
-  /** Asks an element's object directly, never from memory. Its id begins with its address. */
-  async ask<Reply>({ id }: Pick<Element, 'id'>, method: Method<Reply>): Promise<Reply | undefined> {
-    const [name = '', path = ''] = id.split(' ');
+  /** Asks an element's object directly, never from memory. Its handle, or else its id, begins with its address. */
+  async ask<Reply>({ id, handle }: Pick<Element, 'id' | 'handle'>, method: Method<Reply>): Promise<Reply | undefined> {
+    const [name = '', path = ''] = (handle ?? id).split(' ');
     try {
       const application = await this.#registry?.application(name);
       return await application?.call([name, path], method);

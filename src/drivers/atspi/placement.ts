@@ -21,6 +21,12 @@ export interface Placement {
   /** Whether a child that does not show may be scrolled into view, as opposed to being hidden. */
   scrolls: boolean;
   floating: boolean;
+  /** The parent's whole place on the screen. */
+  parent?: Rectangle;
+  /** How far down the origin has been moved to mend LibreOffice's own coordinates. */
+  correction?: number;
+  /** Whether they are within a table that holds the cell that is asked for. */
+  holdsNamedCell?: boolean;
 }
 
 export function placeWindow(toolkit: Toolkit, extents: Rectangle | undefined, { content }: Window): Placement {
@@ -41,6 +47,11 @@ export function onScreen({ x, y, width, height }: Rectangle, { origin, scale }: 
   return { x: origin.x + x * scale, y: origin.y + y * scale, width: width * scale, height: height * scale };
 }
 
+export function inToolkit({ x, y, width, height }: Rectangle, { origin, scale }: Placement): Rectangle {
+  const unscaled = (length: number): number => Math.round(length / scale);
+  return { x: unscaled(x - origin.x), y: unscaled(y - origin.y), width: unscaled(width), height: unscaled(height) };
+}
+
 /** The largest distance between an edge of one rectangle and the same edge of the other. */
 export function edgeDistance(first: Rectangle, second: Rectangle): number {
   const left = first.x - second.x;
@@ -58,7 +69,7 @@ function isMenu({ role }: Node): boolean {
 }
 
 /** GTK 4 says that a popover lies where its parent does. Only its size tells which popup it is. */
-export function placePopover(extents: Rectangle | undefined, inherited: Placement, popups: Popup[]): Placement {
+function placePopover(extents: Rectangle | undefined, inherited: Placement, popups: Popup[]): Placement {
   const { scale } = inherited;
   const popup = popups.find(
     ({ box }) => extents && box.width === extents.width * scale && box.height === extents.height * scale,
@@ -67,15 +78,51 @@ export function placePopover(extents: Rectangle | undefined, inherited: Placemen
 }
 
 /** The placement of an object itself, which differs from its parent's if it has left the window for a popup. */
-export function placeSelf(box: Rectangle | undefined, parent: Node, inherited: Placement, popups: Popup[]): Placement {
+function placeSelf(box: Rectangle | undefined, parent: Node, inherited: Placement, popups: Popup[]): Placement {
   const holding = (popup: Popup): boolean => box !== undefined && intersect(box, popup.box) !== undefined;
   const popup = isMenu(parent) ? popups.find(holding) : box && popupAt(box, popups);
   return popup ? { ...inherited, clip: popup.box, floating: true } : inherited;
 }
 
-export function placeChildren(node: Node, visible: Rectangle | undefined, own: Placement): Placement {
-  if (SCROLLERS.includes(node.role) || SCROLLING_ROLES.includes(ariaRole(node.role))) {
-    return { ...own, clip: visible, scrolls: true };
+/**
+ * LibreOffice places its own widgets as if GTK's menu bar were not above them, but the GTK widgets within those
+ * rightly. Each change from one kind to the other shows as a child of its parent's size that lies beside it.
+ */
+function corrected(node: Node, extents: Rectangle | undefined, inherited: Placement): Placement {
+  const { parent, origin, correction = 0 } = inherited;
+  const whole = extents && (correction !== 0 || node.role === Role.rootPane) && onScreen(extents, inherited);
+  if (!whole || !parent || whole.x !== parent.x || whole.width !== parent.width || whole.height !== parent.height) {
+    return inherited;
   }
-  return isMenu(node) || node.role === Role.pageTab ? { ...own, scrolls: false } : own;
+
+  const gap = parent.y - whole.y;
+  const isChange = correction === 0 || gap === -correction;
+  return isChange
+    ? { ...inherited, origin: { x: origin.x, y: origin.y + gap }, correction: correction + gap }
+    : inherited;
+}
+
+/** An object's whole place on the screen, and the placement that holds for it. */
+export function placeObject(
+  toolkit: Toolkit,
+  { node, extents }: { node: Node; extents: Rectangle | undefined },
+  parent: Node,
+  inherited: Placement,
+  popups: Popup[],
+): { whole: Rectangle | undefined; own: Placement } {
+  const moved = toolkit === 'gtk4' ? placePopover(extents, inherited, popups) : corrected(node, extents, inherited);
+  const whole = extents && onScreen(extents, moved);
+  return { whole, own: placeSelf(whole, parent, moved, popups) };
+}
+
+export function placeChildren(
+  node: Node,
+  whole: Rectangle | undefined,
+  visible: Rectangle | undefined,
+  own: Placement,
+): Placement {
+  if (SCROLLERS.includes(node.role) || SCROLLING_ROLES.includes(ariaRole(node.role))) {
+    return { ...own, parent: whole, clip: visible, scrolls: true };
+  }
+  return { ...own, parent: whole, scrolls: own.scrolls && !isMenu(node) && node.role !== Role.pageTab };
 }

@@ -13,6 +13,7 @@ const bits = {
   focusable: 11,
   focused: 12,
   modal: 16,
+  multiline: 17,
   pressed: 20,
   selected: 23,
   sensitive: 24,
@@ -36,17 +37,23 @@ const passedOn = [
   'busy',
 ] as const;
 
-export function is({ states }: Node, state: keyof typeof bits): boolean {
+export function is({ states }: Pick<Node, 'states'>, state: keyof typeof bits): boolean {
   const bit = bits[state];
   return (((states[bit >> 5] ?? 0) >>> (bit & 31)) & 1) === 1;
 }
 
 /** GTK 4 sets only SENSITIVE, and some others only ENABLED. */
-export function isDisabled(node: Node): boolean {
+function isDisabled(node: Node): boolean {
   return !is(node, 'sensitive') && !is(node, 'enabled');
 }
 
 export function statesOf(node: Node): State[] {
   const states: State[] = passedOn.filter((state) => is(node, state));
-  return is(node, 'expandable') && !is(node, 'expanded') ? [...states, 'collapsed'] : states;
+  if (is(node, 'expandable') && !is(node, 'expanded')) {
+    states.push('collapsed');
+  }
+  if (isDisabled(node)) {
+    states.push('disabled');
+  }
+  return states;
 }

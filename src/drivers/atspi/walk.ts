@@ -1,139 +1,192 @@
 /** Turns the objects of one window into elements. */
 import { intersect, type Rectangle } from '../../protocol/geometry.ts';
 import { MAX_READ_ELEMENTS } from '../../protocol/limits.ts';
+import { type CellPosition, cellAddress, cellPosition } from '../../protocol/selector-cell.ts';
 import type { Element, Gap, Reach } from '../elements.ts';
 import type { Window } from '../windows.ts';
+import { holdsShowing, type Listed, listChildren } from './children.ts';
 import { EMBEDDED, outlineOf, readContent } from './content.ts';
-import { methods } from './methods.ts';
+import { type Child, isSwitchedAway, passDown } from './gtk4.ts';
 import { keyOf, type Node, type Nodes, offers } from './nodes.ts';
-import { onScreen, type Placement, placeChildren, placePopover, placeSelf } from './placement.ts';
-import { is, isDisabled } from './states.ts';
+import { inToolkit, type Placement, placeChildren, placeObject } from './placement.ts';
+import { interleave } from './prose.ts';
+import { inReadingOrder } from './reading-order.ts';
+import { Role } from './roles.ts';
+import { is } from './states.ts';
+import { type Cell, isLarge, isTable, openTable, readCell, readCells } from './table.ts';
 
-interface Child {
-  node: Node;
-  extents: Rectangle | undefined;
-}
+type Contents = Pick<Element, 'children' | 'table'>;
 
 export class Walk {
   gap: Gap | undefined;
   readonly #nodes: Nodes;
   readonly #window: Window;
-  readonly #reach: Reach;
+  readonly #wantsAll: boolean;
+  readonly #named: CellPosition | undefined;
   /** A menu may be reached both from its bar and from its popup, and a faulty tree may loop. */
   readonly #visited = new Set<string>();
+  /** The objects that have been found by row and column. */
+  readonly #cells = new Map<string, Cell>();
 
   constructor(nodes: Nodes, window: Window, reach: Reach) {
     this.#nodes = nodes;
     this.#window = window;
-    this.#reach = reach;
+    this.#wantsAll = reach === 'all' || (reach !== 'view' && reach.within === 'all');
+    this.#named = typeof reach === 'string' ? undefined : cellPosition(reach.cell);
   }
 
   async childrenOf(parent: Node, placement: Placement): Promise<Element[]> {
-    const nodes = this.#visited.size < MAX_READ_ELEMENTS ? await this.#nodes.children(parent) : 'too_large';
-    if (nodes === 'too_large') {
+    return this.#ordered(await this.#visitChildren(parent, placement));
+  }
+
+  get #isGtk4(): boolean {
+    return this.#nodes.toolkit === 'gtk4';
+  }
+
+  #ordered(found: (Element | undefined)[]): Element[] {
+    const elements = found.filter((element) => element !== undefined);
+    // A GTK grid lists its children in the reverse of the order that they were added in.
+    return this.#nodes.toolkit === 'gtk3' ? inReadingOrder(elements) : elements;
+  }
+
+  async #visitChildren(parent: Node, placement: Placement): Promise<(Element | undefined)[]> {
+    const inViewAlone = !placement.scrolls || !(this.#wantsAll || placement.holdsNamedCell);
+    const hasRoom = this.#visited.size < MAX_READ_ELEMENTS;
+    const listed = hasRoom ? await listChildren(this.#nodes, parent, inViewAlone) : 'too_large';
+    if (listed === 'too_large') {
       this.gap = 'too_large';
       return [];
     }
 
-    const visible = nodes.filter((node) => is(node, 'visible'));
-    const children = await Promise.all(visible.map(async (node) => ({ node, extents: await this.#extentsOf(node) })));
-    const found = await Promise.all(
-      children.map(async (child) =>
-        (await this.#isHidden(child, children, parent, placement)) ? undefined : this.#visit(child, parent, placement),
-      ),
-    );
-
-    const elements = found.filter((element) => element !== undefined);
-    // A GTK grid lists its children in the reverse of the order that they were added in.
-    const isUnordered = this.#nodes.toolkit === 'gtk3' && elements.every(({ box, role }) => box && role !== 'tab');
-    return isUnordered ? elements.sort(inReadingOrder) : elements;
+    const found = await this.#visitEach(listed, parent, placement);
+    if (placement.scrolls && listed.includes('unread')) {
+      const id = `${keyOf(parent.address)} rest`;
+      found[listed.indexOf('unread')] = { id, role: 'generic', name: '', states: [], unread: true, children: [] };
+    }
+    return found;
   }
 
-  async #extentsOf(node: Node): Promise<Rectangle | undefined> {
+  async #visitEach(listed: Listed[], parent: Node, placement: Placement): Promise<(Element | undefined)[]> {
+    const children = await Promise.all(listed.map((node) => this.#measure(node, placement)));
+    const siblings = children.filter((child) => child !== undefined);
+
+    const visitUnlessAway = async (child: Child): Promise<Element | undefined> =>
+      (await isSwitchedAway(this.#nodes, child, siblings, parent)) ? undefined : this.#visit(child, parent, placement);
+    return Promise.all(
+      children.map((child) => child && (this.#isGtk4 ? visitUnlessAway(child) : this.#visit(child, parent, placement))),
+    );
+  }
+
+  /** Undefined for what is hidden. */
+  #measure(node: Listed, { scrolls }: Placement): Promise<Child> | Child | undefined {
+    if (!node || node === 'unread' || !(is(node, 'visible') || this.#cells.has(keyOf(node.address)))) {
+      return undefined;
+    }
+    if (this.#claimsToShow(node)) {
+      return this.#nodes.extents(node).then((extents) => ({ node, extents }));
+    }
+    return scrolls ? { node, extents: undefined } : undefined;
+  }
+
+  #claimsToShow(node: Node): boolean {
     // GTK 4 hardly ever says SHOWING.
-    return is(node, 'showing') || this.#nodes.toolkit === 'gtk4' ? this.#nodes.extents(node) : undefined;
-  }
-
-  async #isHidden({ node, extents }: Child, siblings: Child[], parent: Node, { scrolls }: Placement): Promise<boolean> {
-    if (this.#nodes.toolkit !== 'gtk4') {
-      return !is(node, 'showing') && !scrolls;
-    }
-    if (!extents) {
-      // A stack's page has no place of its own; the widget in it tells whether it shows.
-      return offers(node, 'Component');
-    }
-
-    // A page that has been switched away from keeps its extents, but no longer contains its own middle.
-    const overlaps = siblings.some(
-      (other) => other.node !== node && other.extents && intersect(other.extents, extents),
-    );
-    const middle = methods.contains(extents.x + (extents.width >> 1), extents.y + (extents.height >> 1));
-    const mayBePage = overlaps || !offers(parent, 'Component');
-    return mayBePage && (await this.#nodes.ask(node.address, middle)) === false;
+    return this.#isGtk4 || is(node, 'showing');
   }
 
   async #visit({ node, extents }: Child, parent: Node, inherited: Placement): Promise<Element | undefined> {
     const key = keyOf(node.address);
-    if (this.#visited.has(key)) {
+    const takesNoRoom = !extents && this.#claimsToShow(node);
+    // LibreOffice keeps a flattened menu bar of its own behind the one that shows.
+    if (this.#visited.has(key) || (takesNoRoom && node.role === Role.menuBar)) {
       return undefined;
     }
     this.#visited.add(key);
 
-    const { popups } = this.#window;
-    const moved = this.#nodes.toolkit === 'gtk4' ? placePopover(extents, inherited, popups) : inherited;
-    const whole = extents && onScreen(extents, moved);
-    const own = placeSelf(whole, parent, moved, popups);
+    const nodes = this.#nodes;
+    const cell = this.#cells.get(key);
+    const { whole, own } = placeObject(nodes.toolkit, { node, extents }, parent, inherited, this.#window.popups);
     const box = whole && own.clip && intersect(whole, own.clip);
-    const isWanted = box !== undefined || this.#reach === 'all';
-    const content = isWanted ? await readContent(this.#nodes, node, parent) : outlineOf(this.#nodes, node, parent);
+    const isWanted = box !== undefined || this.#wantsAll || inherited.holdsNamedCell || cell !== undefined;
+    const { prose, ...content } = isWanted ? await readContent(nodes, node, parent) : outlineOf(nodes, node, parent);
 
     // A field's children repeat its text, or a password's bullets. What is out of view may still hold what is not.
     const isField =
       content.states.includes('password') || (content.role === 'textbox' && !content.value?.includes(EMBEDDED));
-    const takesNoRoom = !extents && (is(node, 'showing') || this.#nodes.toolkit === 'gtk4');
-    const descends = !isField && (isWanted || takesNoRoom || is(node, 'showing') || this.#nodes.cachedChildren(node));
-    const children = descends ? await this.childrenOf(node, placeChildren(node, box, own)) : [];
+    const mayHoldMore = (): boolean => takesNoRoom || is(node, 'showing') || holdsShowing(nodes, node);
+    const isLeaf = isField || (node.childCount === 0 && !prose);
+    const descends = !isLeaf && (isWanted || mayHoldMore());
+    const inner = placeChildren(node, whole, box, own);
+    const contents = descends ? await this.#contentsOf(node, parent, inner, prose, box) : { children: [] };
 
-    const value = content.value?.replaceAll(EMBEDDED, '');
-    const element = { ...content, id: `${key} ${node.role}`, value, box, floating: own.floating, children };
-    if (takesNoRoom) {
+    const element: Element = {
+      ...content,
+      ...contents,
+      id: `${key} ${node.role}`,
+      value: content.value?.replaceAll(EMBEDDED, ''),
+      box,
+      floating: own.floating,
+      unread: !isWanted && !descends && (node.childCount !== 0 || offers(node, 'Text')),
+      cell: cell?.address,
+    };
+    if (cell?.text !== undefined) {
+      return { ...element, id: `${keyOf(parent.address)} ${cell.address}`, handle: key, value: cell.text };
+    }
+    if (takesNoRoom && !cell) {
       // Such as the tab of a notebook that shows none: only its children count.
-      return { ...element, role: 'generic', name: '', value: undefined };
+      return { ...element, role: 'generic', name: '', value: undefined, unread: false };
     }
-    if (isDisabled(node)) {
-      this.#disable(element);
-    }
-    if (this.#nodes.toolkit === 'gtk4' && ['listitem', 'row', 'cell'].includes(element.role)) {
-      bindToText(element, textIn(element));
+    if (this.#isGtk4) {
+      passDown(element);
     }
     return element;
   }
 
-  #disable(element: Element): void {
-    element.states = [...element.states.filter((state) => state !== 'disabled'), 'disabled'];
-    // GTK 4 does not pass it down by itself.
-    for (const child of this.#nodes.toolkit === 'gtk4' ? element.children : []) {
-      this.#disable(child);
+  async #contentsOf(
+    node: Node,
+    parent: Node,
+    placement: Placement,
+    prose: string | undefined,
+    box: Rectangle | undefined,
+  ): Promise<Contents> {
+    if (isTable(node)) {
+      return this.#tableContents(node, parent, { ...placement, clip: box, scrolls: true });
     }
+
+    const found = await this.#visitChildren(node, placement);
+    if (prose === undefined) {
+      return { children: this.#ordered(found) };
+    }
+    const mixed = await interleave(this.#nodes, node, prose, found, box && { ...placement, clip: box });
+    return { children: mixed.filter((element) => element !== undefined) };
   }
-}
 
-function inReadingOrder({ box: first }: Element, { box: second }: Element): number {
-  if (!first || !second) {
-    return 0;
+  async #tableContents(node: Node, parent: Node, placement: Placement): Promise<Contents> {
+    const named = this.#named;
+    if (!(await isLarge(this.#nodes, node))) {
+      const cell = named && (await readCell(await openTable(this.#nodes, node, parent), named, true));
+      this.#remember(cell ? [cell] : []);
+      return { children: await this.childrenOf(node, { ...placement, holdsNamedCell: cell !== undefined }) };
+    }
+
+    const { cells, extent } = await readCells(await openTable(this.#nodes, node, parent), {
+      view: placement.clip && inToolkit(placement.clip, placement),
+      wantsAll: this.#wantsAll && !named,
+      named,
+    });
+    this.#remember(cells);
+    const listed = cells.map((cell) => cell.node);
+    const found = await this.#visitEach(listed, node, { ...placement, holdsNamedCell: named !== undefined });
+    return { children: found.filter((element) => element !== undefined), table: extent };
   }
-  const shareALine = first.y < second.y + second.height && second.y < first.y + first.height;
-  return shareALine ? first.x - second.x : first.y - second.y;
-}
 
-function textIn({ role, name, children }: Element): string {
-  return role === 'text' ? name : children.map(textIn).join('');
-}
-
-/** GTK 4 reuses the widgets of a row for other data, which must not answer to the first row's references. */
-function bindToText(element: Element, text: string): void {
-  element.id += ` ${text}`;
-  for (const child of element.children) {
-    bindToText(child, text);
+  /** A cell that spans several places has the address of the first, unless another is asked for. */
+  #remember(cells: Cell[]): void {
+    const named = this.#named && cellAddress(this.#named);
+    for (const cell of cells) {
+      const key = keyOf(cell.node.address);
+      if (cell.address && (!this.#cells.has(key) || cell.address === named)) {
+        this.#cells.set(key, cell);
+      }
+    }
   }
 }

@@ -1,6 +1,6 @@
 /** Reduces a toolkit's tree to what is worth a line: no empty wrappers, and nothing said twice. */
 import type { Element } from '../../drivers/elements.ts';
-import type { Rectangle } from '../../protocol/geometry.ts';
+import { enclose } from '../../protocol/geometry.ts';
 
 const FIELDS = ['textbox', 'spinbutton', 'combobox', 'slider'];
 const CONTROLS = new Set([
@@ -51,6 +51,10 @@ function compactOne(source: Element): Element[] {
     children: compact(source.children),
   });
   const { role, name, children } = element;
+  if (element.cell || element.unread) {
+    return [element];
+  }
+
   // Toolkits nest groups in groups, and GTK 4 wraps some buttons in another.
   const isShell =
     role === 'group' || role === 'generic'
@@ -73,13 +77,16 @@ function withOwnText(element: Element): Element {
   const { role, name, children } = element;
   const isPlain = (child: Element): boolean =>
     child.children.length === 0 &&
+    !child.unread &&
+    !child.cell &&
     (child.role === 'text' || child.role === 'img' || (child.role === 'cell' && role === 'cell'));
   const plain = children.filter(isPlain);
   const spelled = plain.map((child) => child.name).join(' ');
 
   if (name) {
-    const repeats = (child: Element): boolean =>
-      isPlain(child) && [child.name, spelled].some((text) => looseName(text) === looseName(name));
+    const loose = plain.length > 0 ? looseName(name) : '';
+    const isSpelled = looseName(spelled) === loose;
+    const repeats = (child: Element): boolean => isPlain(child) && (isSpelled || looseName(child.name) === loose);
     const shown = children.find((child) => repeats(child) && child.name === name.replace('_', ''));
     return { ...element, name: shown?.name ?? name, children: children.filter((child) => !repeats(child)) };
   }
@@ -97,7 +104,8 @@ function joinRuns(elements: Element[]): Element[] {
   for (const element of elements.flatMap(unwrapInline)) {
     const last = joined.at(-1);
     if (last && isRun(last) && isRun(element) && !last.box === !element.box) {
-      joined[joined.length - 1] = { ...last, name: last.name + element.name, box: around(last.box, element.box) };
+      const box = last.box && element.box && enclose(last.box, element.box);
+      joined[joined.length - 1] = { ...last, name: last.name + element.name, box };
     } else {
       joined.push(element);
     }
@@ -106,25 +114,14 @@ function joinRuns(elements: Element[]): Element[] {
 }
 
 function unwrapInline(element: Element): Element[] {
-  return element.inline && !element.name ? element.children.flatMap(unwrapInline) : [element];
+  return element.inline && !element.name && !element.unread ? element.children.flatMap(unwrapInline) : [element];
 }
 
-function isRun({ inline, children }: Element): boolean {
-  return inline === true && children.length === 0;
+function isRun({ inline, unread, children }: Element): boolean {
+  return inline === true && !unread && children.length === 0;
 }
 
-function around(first: Rectangle | undefined, second: Rectangle | undefined): Rectangle | undefined {
-  if (!first || !second) {
-    return undefined;
-  }
-  const x = Math.min(first.x, second.x);
-  const y = Math.min(first.y, second.y);
-  const right = Math.max(first.x + first.width, second.x + second.width);
-  const bottom = Math.max(first.y + first.height, second.y + second.height);
-  return { x, y, width: right - x, height: bottom - y };
-}
-
-/** Drops the text that labels the control or group after it, and names an unnamed field by the text to its left. */
+/** Drops the text that labels the control or group beside it, and names an unnamed field by the text to its left. */
 function withoutLabels(elements: Element[]): Element[] {
   const kept: Element[] = [];
   for (const element of elements) {
@@ -133,15 +130,23 @@ function withoutLabels(elements: Element[]): Element[] {
     if (
       label?.role === 'text' &&
       label.children.length === 0 &&
+      !label.unread &&
       (isControl(element) || element.role === 'group') &&
       looseName(label.name) === looseName(name)
     ) {
       kept[kept.length - 1] = { ...element, name };
-    } else {
+    } else if (!label || !isLabelAfter(label, element)) {
       kept.push(element);
     }
   }
   return kept;
+}
+
+function isLabelAfter(control: Element, { role, name, children }: Element): boolean {
+  const isText = role === 'text' && name !== '' && children.length === 0;
+  return (
+    isText && ['checkbox', 'radio', 'switch'].includes(control.role) && looseName(name) === looseName(control.name)
+  );
 }
 
 function isLeftOfField({ box: left }: Element, { role, box }: Element): boolean {

@@ -8,9 +8,11 @@ import { parseTarget, referenceIn, type Selector } from '../../protocol/selector
 import type { Changes } from '../changes.ts';
 import { describe, quote } from './line.ts';
 import { fits, preferred, widened } from './match.ts';
-import { gapNotes } from './notes.ts';
+import { gapNotes, notes } from './notes.ts';
 import type { References } from './references.ts';
 import { flatten, type Located, listWindows, readViews, type View, windowElement } from './scene.ts';
+
+type Depth = 'view' | 'all';
 
 export interface Search {
   views: View[];
@@ -82,20 +84,29 @@ export class Finder {
   }
 
   refuseIfUnanswerable(selector: Selector): void {
-    if (selector.cell) {
-      throw new Failure('unsupported', 'cell= is not supported yet. Name the cell by its reference or its text.');
-    }
     if (selector.reference) {
       this.#references.referent(selector.reference);
     }
   }
 
-  async search(selector: Selector, reach: Reach, isInScope?: (window: Window) => boolean): Promise<Search> {
-    this.refuseIfUnanswerable(selector);
+  /** Goes beyond the view only if nothing in it matches. */
+  async search(selector: Selector, within: Depth, isInScope?: (window: Window) => boolean): Promise<Search> {
+    const near = await this.#searchWithin(selector, 'view', isInScope);
+    // What is out of view has not been read in full, and may only seem to match. A cell that is asked for has been.
+    const matches = near.matches.filter(({ element }) => element.box || element.cell);
+    if (matches.length > 0 || within === 'view') {
+      return { views: near.views, matches };
+    }
+
+    const isPartial = ({ element }: View): boolean => flatten(element).some(({ box, table }) => !box || table);
+    return near.views.some(isPartial) ? this.#searchWithin(selector, 'all', isInScope) : near;
+  }
+
+  async #searchWithin(selector: Selector, within: Depth, isInScope?: (window: Window) => boolean): Promise<Search> {
     const referent = selector.reference ? this.#references.referent(selector.reference) : undefined;
     const isWanted = (window: Window): boolean =>
       (!referent || window.id === referent.windowId) && (isInScope?.(window) ?? true);
-    const views = await this.views(reach, isWanted);
+    const views = await this.views(reachFor(selector.cell ?? referent?.cell, within), isWanted);
 
     const matches = matchesIn(views, selector).filter(({ element }) => !referent || element.id === referent.elementId);
     return { views, matches: selector.nth ? matches.slice(selector.nth - 1, selector.nth) : matches };
@@ -107,10 +118,7 @@ export class Finder {
     const scope = windowName === undefined ? undefined : await this.window(windowName);
     const isInScope = scope && ((window: Window) => window.id === scope.id);
 
-    const inView = (await this.search(selector, 'view', isInScope)).matches.filter(({ element }) => element.box);
-    const { views, matches } = inView.length
-      ? { views: [], matches: inView }
-      : await this.#searchPatiently(selector, isInScope);
+    const { views, matches } = await this.#searchPatiently(selector, isInScope);
     const [found, ...others] = preferred(matches, selector);
 
     if (!found) {
@@ -120,12 +128,23 @@ export class Finder {
       const message = `${others.length + 1} elements match ${quote(source)}. Give a reference, or add role=, nth= or window.`;
       throw await this.failure('ambiguous', message, [found, ...others]);
     }
-    return found;
+
+    // A handle from a reading that was remembered may have lapsed.
+    return found.element.handle && !selector.cell && !selector.reference ? ((await this.again(found)) ?? found) : found;
+  }
+
+  /** The element with all that is in it, in view or not. */
+  async whole(located: Located): Promise<View> {
+    const { window, element } = located;
+    const isComplete = element.cell !== undefined && element.children.length === 0;
+    const [view] = isComplete ? [] : await this.views(reachFor(element.cell, 'all'), ({ id }) => id === window.id);
+    const found = view && flatten(view.element).find(({ id }) => id === element.id);
+    return { window, element: found ?? element, gap: view?.gap };
   }
 
   /** The same element as it is now, if it is still there. */
-  async again({ window, element }: Located, reach: Reach = 'view'): Promise<Located | undefined> {
-    const [view] = await this.views(reach, ({ id }) => id === window.id);
+  async again({ window, element }: Located, within: Depth = 'view'): Promise<Located | undefined> {
+    const [view] = await this.views(reachFor(element.cell, within), ({ id }) => id === window.id);
     const found = view && flatten(view.element).find(({ id }) => id === element.id);
     return view && found && { window: view.window, element: found };
   }
@@ -133,6 +152,9 @@ export class Finder {
   /** What comes close to a selector that matched nothing. */
   nearMatches(selector: Selector, views: View[]): Located[] {
     const wider = widened(selector);
+    if (selector.cell) {
+      return matchesIn(views, { ...wider, filters: [], cell: selector.cell });
+    }
     return wider.filters.length > 0 ? matchesIn(views, wider) : [];
   }
 
@@ -147,11 +169,14 @@ export class Finder {
 
   /** An application that is busy for a moment is no reason to say that its element is not there. */
   async #searchPatiently(selector: Selector, isInScope: ((window: Window) => boolean) | undefined): Promise<Search> {
-    let search: Search = { views: [], matches: [] };
-    await this.#changes.until(TREE_WAIT_MS, async () => {
-      search = await this.search(selector, 'all', isInScope);
-      return search.matches.length > 0 || search.views.every(({ gap }) => gap !== 'hung');
-    });
+    let search = await this.search(selector, 'all', isInScope);
+    const isAnswered = (): boolean => search.matches.length > 0 || search.views.every(({ gap }) => gap !== 'hung');
+    if (!isAnswered()) {
+      await this.#changes.until(TREE_WAIT_MS, async () => {
+        search = await this.search(selector, 'all', isInScope);
+        return isAnswered();
+      });
+    }
     return search;
   }
 
@@ -173,6 +198,10 @@ export class Finder {
   }
 }
 
+function reachFor(cell: string | undefined, within: Depth): Reach {
+  return cell ? { cell, within } : within;
+}
+
 function matchesIn(views: View[], selector: Selector): Located[] {
   const matches = views.flatMap(({ window, element: root }) =>
     flatten(root)
@@ -184,5 +213,10 @@ function matchesIn(views: View[], selector: Selector): Located[] {
 
 /** A sentence for each window that could not be searched in full. */
 export function unreadIn(views: View[]): string {
-  return views.map(({ element, gap }) => (gap ? ` In ${describe(element)}, ${gapNotes[gap]}.` : '')).join('');
+  const sentences = views.map(({ element, gap }) => {
+    const isSliced = flatten(element).some(({ table }) => table && !table.isWhole);
+    const note = gap ? gapNotes[gap] : isSliced && notes.slice;
+    return note ? ` In ${describe(element)}, ${note}.` : '';
+  });
+  return sentences.join('');
 }

@@ -11,9 +11,9 @@ export function quote(text: string): string {
 }
 
 /** Such as: button "Save". It never holds a value, since captions and messages are kept. */
-export function describe({ role, name }: Element): string {
+export function describe({ role, name, cell }: Element): string {
   const shown = name.length > MAX_DESCRIBED_LENGTH ? `${name.slice(0, MAX_DESCRIBED_LENGTH)}…` : name;
-  return shown ? `${role} ${quote(shown)}` : role;
+  return [role, cell, shown && quote(shown)].filter(Boolean).join(' ');
 }
 
 export interface Line {
@@ -22,19 +22,26 @@ export interface Line {
 }
 
 /** `room` raises the length at which its name and value are cut. */
-export function lineOf({ role, name, value = '', states }: Element, room = 0): Line {
+export function lineOf({ role, name, value = '', states, cell, table }: Element, room = 0): Line {
   // A terminal pads its screen with blanks, and what matters is at the end.
   const isTerminal = role === 'terminal';
-  const shownName = cut(name, Math.max(room, MAX_SHOWN_NAME_LENGTH), false);
+  const label = shownName(name, room);
   const shownValue = cut(isTerminal ? value.trimEnd() : value, Math.max(room, MAX_SHOWN_TEXT_LENGTH), isTerminal);
 
   const words = [
     role,
-    name && shownName.text,
+    cell,
+    name && label.text,
     value && (value !== name || role !== 'combobox') && `value=${shownValue.text}`,
+    table && `rows=${table.rows} columns=${table.columns}`,
+    table?.inView && `showing=${table.inView}`,
     ...shownStates.filter((state) => states.includes(state)),
   ];
-  return { text: words.filter(Boolean).join(' '), isCut: shownName.isCut || shownValue.isCut };
+  return { text: words.filter(Boolean).join(' '), isCut: label.isCut || shownValue.isCut };
+}
+
+export function shownName(name: string, room = 0): Line {
+  return cut(name, Math.max(room, MAX_SHOWN_NAME_LENGTH), false);
 }
 
 function cut(text: string, limit: number, keepsEnd: boolean): Line {

@@ -20,7 +20,8 @@ const roleAliases: Record<string, string[]> = {
 const textsOf: Record<TextField, (element: Element) => string[]> = {
   role: ({ role }) => [role, ...(roleAliases[role] ?? [])],
   name: ({ name }) => [name],
-  value: ({ value }) => (value === undefined ? [] : [value]),
+  // Only a spreadsheet tells a cell's value from its name.
+  value: ({ name, value, cell, role }) => (value !== undefined ? [value] : cell || role === 'cell' ? [name] : []),
   text: ({ name, value }) => (value === undefined ? [name] : [name, value]),
 };
 
@@ -46,8 +47,9 @@ function fitsFilter(element: Element, { field, partial, text }: TextFilter): boo
   );
 }
 
-export function fits(element: Element, { filters, states }: Selector): boolean {
+export function fits(element: Element, { filters, states, cell }: Selector): boolean {
   return (
+    (cell === undefined || element.cell === cell) &&
     states.every(({ state, present }) => element.states.includes(state) === present) &&
     filters.every((filter) => fitsFilter(element, filter))
   );
@@ -74,5 +76,11 @@ export function preferred(matches: Located[], { filters }: Selector): Located[] 
 /** The selector with each whole name taken as a part, to suggest what may have been meant. */
 export function widened(selector: Selector): Selector {
   const filters = selector.filters.filter(({ field }) => field === 'name' || field === 'text');
-  return { ...selector, states: [], nth: undefined, filters: filters.map((filter) => ({ ...filter, partial: true })) };
+  return {
+    ...selector,
+    cell: undefined,
+    states: [],
+    nth: undefined,
+    filters: filters.map((filter) => ({ ...filter, partial: true })),
+  };
 }

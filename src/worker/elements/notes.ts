@@ -6,13 +6,14 @@ export const gapNotes: Record<Gap, string> = {
   no_tree: 'there is no element tree, as the application offers none; use screenshot',
   starting: 'there is no element tree yet; look again, or use screenshot',
   hung: 'the application is not responding, so its elements were not read; wait, or use screenshot',
-  too_large: 'a list or table has too many items to read; use screenshot',
+  too_large: 'there are too many elements to read them all; use screenshot',
 };
 
 export const notes = {
   noWindows: 'no window is open; use open to start a program, or screenshot to see the desktop',
   minimized: 'its elements are left out; look at this window to list them',
   outOfView: 'more is out of view; scroll, or look at its container as target',
+  slice: 'a large table lists only the cells in view that hold something; scroll, or name any cell as in cell=B7',
   busy: 'it is still loading; look again',
   cutText: 'long text is cut; look at its element as target',
   unchanged: 'no element changed',

@@ -4,7 +4,8 @@ import type { Window } from '../../drivers/windows.ts';
 import { MAX_LOOK_LENGTH } from '../../protocol/limits.ts';
 import { lineOf } from './line.ts';
 import { gapNotes, notes } from './notes.ts';
-import { flatten, type View } from './scene.ts';
+import type { View } from './scene.ts';
+import { linesIn, withNeighbours } from './table-lines.ts';
 
 export interface Row {
   element: Element;
@@ -34,10 +35,11 @@ export function outlineOf({ window, element: root, gap }: View, scope: Scope): O
   const omissions = new Set(gap ? [gapNotes[gap]] : []);
   const isFolded = scope === 'desktop' && window.minimized;
 
-  function add(element: Element, depth: number): void {
+  function add(element: Element, depth: number, neighbours: Element[] = []): void {
     const isListed = depth === 0 || element.box !== undefined || scope === 'target';
     if (isListed) {
-      const { text, isCut } = lineOf(element, scope === 'target' && depth === 0 ? MAX_LOOK_LENGTH / 2 : 0);
+      const room = scope === 'target' && depth === 0 ? MAX_LOOK_LENGTH / 2 : 0;
+      const { text, isCut } = withNeighbours(lineOf(element, room), neighbours);
       rows.push({ element, depth, text: element.box || element.id === window.id ? text : `${text} offscreen` });
       if (isCut) {
         omissions.add(notes.cutText);
@@ -46,15 +48,18 @@ export function outlineOf({ window, element: root, gap }: View, scope: Scope): O
       omissions.add(notes.outOfView);
     }
 
-    for (const child of isFolded ? [] : element.children) {
-      add(child, isListed ? depth + 1 : depth);
+    if (element.table && !element.table.isWhole) {
+      omissions.add(notes.slice);
+    }
+    if (element.role === 'document' && element.states.includes('busy')) {
+      omissions.add(notes.busy);
+    }
+    for (const [child, ...others] of isFolded ? [] : linesIn(element)) {
+      add(child, isListed ? depth + 1 : depth, others);
     }
   }
   add(root, 0);
 
-  if (flatten(root).some(({ role, states }) => role === 'document' && states.includes('busy'))) {
-    omissions.add(notes.busy);
-  }
   const isRead = !isFolded && gap !== 'hung';
   return { window, rows, lines: [], omissions: isFolded ? [notes.minimized] : [...omissions], isRead };
 }

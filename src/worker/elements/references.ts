@@ -9,6 +9,8 @@ import type { Located } from './scene.ts';
 export interface Referent {
   windowId: string;
   elementId: string;
+  /** A cell's address, by which it is found where its table is too large to search. */
+  cell: string | undefined;
   /** What it was when it was last shown. */
   description: string;
 }
@@ -40,7 +42,12 @@ export class References {
     const reference = this.#byKey.get(key) ?? this.#takeNumber();
     this.#byKey.set(key, reference);
     this.#referents.delete(reference);
-    this.#referents.set(reference, { windowId: window.id, elementId: element.id, description: describe(element) });
+    this.#referents.set(reference, {
+      windowId: window.id,
+      elementId: element.id,
+      cell: element.cell,
+      description: describe(element),
+    });
     this.#forgetOldest();
     return reference;
   }
