@@ -32,6 +32,7 @@ const number = z.number();
 const agreed = z.boolean();
 const names = z.array(text);
 const stateWords = z.array(number);
+const anything = z.unknown();
 const extents = z.tuple([number, number, number, number]);
 /** Where there is no object, the answer is a path that stands for none. */
 const object = addressSchema.refine(([, path]) => path !== NULL_PATH);
@@ -53,7 +54,7 @@ export type Item = z.infer<typeof itemSchema>;
 
 export const methods = {
   busAddress: { interface: 'org.a11y.Bus', member: 'GetAddress', reply: text },
-  registerEvent: (event: string) => method('Registry.RegisterEvent', z.unknown(), 's', event),
+  registerEvent: (event: string) => method('Registry.RegisterEvent', anything, 's', event),
 
   directAddress: method('Application.GetApplicationBusAddress', text),
   toolkitName: property('Application.ToolkitName', text),

@@ -3,10 +3,19 @@ import type { Rectangle } from '../../protocol/geometry.ts';
 import { MAX_SCANNED_ROWS, MAX_SLICE_COLUMNS, MAX_SLICE_ROWS } from '../../protocol/limits.ts';
 import { type CellPosition, cellPosition } from '../../protocol/selector-cell.ts';
 import { methods } from './methods.ts';
-import type { Table } from './table.ts';
+import type { Node, Nodes } from './nodes.ts';
 
 /** How far inside a table's edge a cell is looked for: past its border, and then past its headers. */
 const INSETS = [2, 10, 18, 26, 34, 42, 50, 58, 66, 74];
+
+export interface Table {
+  nodes: Nodes;
+  node: Node;
+  rows: number;
+  columns: number;
+  /** A spreadsheet's cells are mostly blank, and it makes a new object each time that it is asked for one. */
+  isSheet: boolean;
+}
 
 export interface Slice {
   rows: number[];

@@ -7,16 +7,7 @@ import { methods } from './methods.ts';
 import { keyOf, type Node, type Nodes } from './nodes.ts';
 import { Role } from './roles.ts';
 import { is } from './states.ts';
-import { range, type Slice, sliceInView } from './table-slice.ts';
-
-export interface Table {
-  nodes: Nodes;
-  node: Node;
-  rows: number;
-  columns: number;
-  /** A spreadsheet's cells are mostly blank, and it makes a new object each time that it is asked for one. */
-  isSheet: boolean;
-}
+import { range, type Slice, sliceInView, type Table } from './table-slice.ts';
 
 export interface Cell {
   node: Node;

@@ -44,8 +44,7 @@ export async function readViews(
 
   const views = wanted.map((window) => {
     const { elements = [], gap } = readings.get(window.id) ?? {};
-    const element = windowElement(window, compact(elements));
-    dropIdleStates(element, window.active);
+    const element = windowElement(window, shownElements(elements, window.active));
     // A window that claims to hold nothing has not told what it holds.
     return { window, element, gap: gap ?? (element.children.length === 0 ? 'starting' : undefined) };
   });
@@ -61,9 +60,17 @@ export function flatten(element: Element, into: Element[] = []): Element[] {
   return into;
 }
 
+/** A driver gives the same array for as long as nothing has changed, so each is compacted once. */
+const compacted = new WeakMap<Element[], Element[]>();
+
+function shownElements(elements: Element[], isActive: boolean): Element[] {
+  const shown = compacted.get(elements) ?? compact(elements);
+  compacted.set(elements, shown);
+  return isActive ? shown : shown.map(withoutFocus);
+}
+
 /** Toolkits go on calling an element focused after its window has lost the keyboard. */
-function dropIdleStates(root: Element, isActive: boolean): void {
-  for (const element of isActive ? [] : flatten(root)) {
-    element.states = element.states.filter((state) => state !== 'focused');
-  }
+function withoutFocus(element: Element): Element {
+  const states = element.states.filter((state) => state !== 'focused');
+  return { ...element, states, children: element.children.map(withoutFocus) };
 }
