@@ -28,9 +28,10 @@ export interface Screen {
   cursor(): Promise<Cursor>;
   /**
    * Reports areas that were drawn on, until the returned function is called. With no listener it costs nothing.
-   * A change of size is reported as damage to the whole new screen.
+   * A change of size is reported as damage to the whole new screen. Reports may be up to `patienceMs` late,
+   * which makes them few.
    */
-  onDamage(listener: (areas: Rectangle[]) => void): () => void;
+  onDamage(listener: (areas: Rectangle[]) => void, patienceMs?: number): () => void;
   /** Resolves once all that was drawn before this call has been reported. */
   reportDamage(): Promise<void>;
   /** Reports in the same way that the cursor may have moved or changed its shape. */

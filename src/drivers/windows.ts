@@ -23,6 +23,8 @@ export interface Window {
   modal: boolean;
   /** Also true of a window on another workspace. */
   minimized: boolean;
+  /** Whether another window lies over a part of it. */
+  covered: boolean;
   popups: Popup[];
 }
 

@@ -237,6 +237,8 @@ export const DRAWING_PAUSE_MS = 20;
 export const CATCH_UP_MS = 20;
 /** Outlasts a model's turn. After it the worker stops listening, and costs nothing. */
 export const MEMORY_LIFETIME_MS = MINUTE;
+/** Between two looks the worker hears of drawing this seldom, so that an animation costs it next to nothing. */
+export const MEMORY_PATIENCE_MS = 250;
 /** With more objects to check than this, reading afresh is as quick. */
 export const MAX_DOUBTS = 100;
 /** How far a widget's outline and shadow reach beyond its extents. */

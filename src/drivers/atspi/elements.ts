@@ -7,7 +7,7 @@ import { Failure, messageOf } from '../../protocol/failure.ts';
 import { intersect } from '../../protocol/geometry.ts';
 import type { Element, Elements, Reach, Reading } from '../elements.ts';
 import type { Screen } from '../screen.ts';
-import type { Window, Windows } from '../windows.ts';
+import type { Window } from '../windows.ts';
 import type { Application } from './application.ts';
 import { isDisconnection, isSilence, type Method } from './bus.ts';
 import { Memory, type Sources } from './memory.ts';
@@ -18,16 +18,14 @@ import { type AtspiEvent, Registry } from './registry.ts';
 export class AtspiElements implements Elements {
   readonly #sessionBus: string | undefined;
   readonly #screen: Screen;
-  readonly #windows: Windows;
   readonly #listeners = new Set<(event: AtspiEvent) => void>();
   readonly #memories = new Map<Application, Memory>();
   #registry: Registry | undefined;
   #opening: Promise<void> | undefined;
   #lastComplaint = '';
 
-  constructor(sessionBus: string | undefined, screen: Screen, windows: Windows) {
+  constructor(sessionBus: string | undefined, screen: Screen) {
     this.#screen = screen;
-    this.#windows = windows;
     this.#sessionBus = sessionBus;
   }
 
@@ -50,15 +48,15 @@ export class AtspiElements implements Elements {
         : [];
     });
 
-    const stack = Promise.all([this.#windows.list(), this.#screen.reportDamage()]);
+    const reported = this.#screen.reportDamage();
     const [found] = await Promise.all([
       Promise.all(
         needed.map(({ application, ...request }) => {
-          const exposure = stack.then(([all]) => request.windows.every((window) => this.#isExposed(window, all)));
+          const exposure = reported.then(() => request.windows.every((window) => this.#isExposed(window)));
           return readApplication(application, { ...request, exposure }, signal);
         }),
       ),
-      stack,
+      reported,
     ]);
 
     const readings = new Map(found.flat());
@@ -102,15 +100,10 @@ export class AtspiElements implements Elements {
     return memory;
   }
 
-  /** Whether all of it is on the screen and under no other window. `stack` has the topmost first. */
-  #isExposed({ id, content, minimized }: Window, stack: Window[]): boolean {
+  /** Whether all of it is on the screen and under no other window. */
+  #isExposed({ content, minimized, covered }: Window): boolean {
     const shown = intersect(content, { x: 0, y: 0, ...this.#screen.size });
-    const above = stack.slice(
-      0,
-      stack.findIndex((window) => window.id === id),
-    );
-    const isCovered = above.some((window) => !window.minimized && intersect(window.box, content));
-    return !minimized && !isCovered && shown?.width === content.width && shown.height === content.height;
+    return !minimized && !covered && shown?.width === content.width && shown.height === content.height;
   }
 
   /** Undefined without an accessibility service. One that is missing now may be there for the next look. */

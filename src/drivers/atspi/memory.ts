@@ -6,8 +6,15 @@
  * Two kinds of drawing are let off, since they never stop: a caret's, and in GTK 3, whose events do tell of all that
  * appears or goes, a change of pixels within one childless element. That element alone is then asked again.
  */
+import { isDeepStrictEqual } from 'node:util';
 import { enclose, intersect, type Rectangle } from '../../protocol/geometry.ts';
-import { CARET_WIDTH, MAX_DOUBTS, MEMORY_LIFETIME_MS, WIDGET_OVERHANG } from '../../protocol/limits.ts';
+import {
+  CARET_WIDTH,
+  MAX_DOUBTS,
+  MEMORY_LIFETIME_MS,
+  MEMORY_PATIENCE_MS,
+  WIDGET_OVERHANG,
+} from '../../protocol/limits.ts';
 import type { Element, Reading } from '../elements.ts';
 import { PixelChanges } from '../pixel-changes.ts';
 import type { Screen } from '../screen.ts';
@@ -19,6 +26,9 @@ import { keyOf, Nodes, Replies } from './nodes.ts';
 import type { AtspiEvent } from './registry.ts';
 import { is } from './states.ts';
 
+const ANIMATION_ROLE = 3;
+const SHAPING_STATES = ['visible', 'showing'] as const;
+
 export interface Sources {
   screen: Screen;
   onEvent(listener: (event: AtspiEvent) => void): () => void;
@@ -29,6 +39,8 @@ export type Readings = [Window, Reading][];
 interface Leaf {
   key: string;
   box: Rectangle;
+  /** Its pixels tell nothing that its events do not. */
+  isSpinner: boolean;
 }
 
 export class Memory {
@@ -41,6 +53,7 @@ export class Memory {
   /** All that the application shows lies within these. */
   #surfaces: Rectangle[] = [];
   #layout: string | undefined;
+  readonly #readings = new Map<string, Reading>();
   readonly #leaves = new Map<string, Leaf[]>();
   #drawn: Rectangle | undefined;
   /** Kept for GTK 3 alone. */
@@ -55,7 +68,7 @@ export class Memory {
     this.#screen = sources.screen;
     this.lateTree = new LateTree(application);
     this.#stops = [
-      sources.screen.onDamage((areas) => this.#noteDrawing(areas)),
+      sources.screen.onDamage((areas) => this.#noteDrawing(areas), MEMORY_PATIENCE_MS),
       sources.onEvent((event) => this.#noteEvent(event)),
       onEnd,
     ];
@@ -75,16 +88,26 @@ export class Memory {
    * Runs a reading of what is in view on all that is still true. The caller has all damage and events so far in hand,
    * and knows that any drawing on these windows reaches the screen.
    */
-  async read(signal: AbortSignal, reading: (nodes: Nodes) => Promise<Readings>): Promise<Readings> {
+  async read(wanted: Window[], signal: AbortSignal, reading: (nodes: Nodes) => Promise<Readings>): Promise<Readings> {
     if (this.#isInUse) {
       return reading(new Nodes(this.#application, signal));
     }
 
     this.#isInUse = true;
     try {
-      const readings = await reading(await this.#review(signal));
-      for (const [{ id }, { elements }] of this.#application.toolkit === 'gtk3' ? readings : []) {
-        this.#leaves.set(id, this.#leavesOf(elements));
+      const nodes = await this.#review(signal);
+      const known: Readings = wanted.flatMap((window) => {
+        const kept = this.#readings.get(window.id);
+        return kept ? [[window, kept]] : [];
+      });
+      if (known.length === wanted.length) {
+        return known;
+      }
+
+      const readings = await reading(nodes);
+      for (const [{ id }, each] of readings) {
+        this.#readings.set(id, each);
+        this.#leaves.set(id, this.#pixels ? this.#leavesOf(each.elements) : []);
       }
       return readings;
     } catch (error) {
@@ -114,6 +137,7 @@ export class Memory {
     }
 
     this.#replies = new Replies();
+    this.#readings.clear();
     this.#leaves.clear();
     if (this.#application.toolkit === 'gtk3') {
       this.#pixels = await PixelChanges.from(this.#screen, this.#surfaces.reduce(enclose));
@@ -128,18 +152,25 @@ export class Memory {
       return true;
     }
 
-    const shapeOf = (extents: Rectangle | undefined): string =>
-      JSON.stringify([extents, is(node, 'visible'), is(node, 'showing')]);
-    const before = shapeOf(await nodes.extents(node));
-    this.#replies.answers.delete(key);
-
-    const [name = '', states = [], extents] = await Promise.all([
+    const answers = [...(this.#replies.answers.get(key)?.values() ?? [])];
+    const [name = '', states = [], ...replies] = await Promise.all([
       nodes.call(node.address, methods.name),
       nodes.call(node.address, methods.states),
-      nodes.extents(node),
+      ...answers.map(({ question }) => nodes.call(node.address, question)),
     ]);
+    const changed = answers.filter(({ reply }, index) => !isDeepStrictEqual(reply, replies[index]));
+    if (changed.length === 0 && name === node.name && isDeepStrictEqual(states, node.states)) {
+      return true;
+    }
+
+    const before = { ...node };
     Object.assign(node, { name, states, description: undefined });
-    return shapeOf(extents) === before;
+    this.#replies.answers.delete(key);
+    this.#readings.clear();
+    return (
+      changed.every(({ question }) => question.member !== 'GetExtents') &&
+      SHAPING_STATES.every((state) => is(node, state) === is(before, state))
+    );
   }
 
   #noteDrawing(areas: Rectangle[]): void {
@@ -165,7 +196,8 @@ export class Memory {
     const leaves = [...this.#leaves.values()].flat();
 
     if (changed.every((area) => leaves.some(({ box }) => holds(box, area)))) {
-      return leaves.filter(({ box }) => changed.some((area) => intersect(box, area))).map(({ key }) => key);
+      const touched = leaves.filter(({ box, isSpinner }) => !isSpinner && changed.some((area) => intersect(box, area)));
+      return touched.map(({ key }) => key);
     }
     return undefined;
   }
@@ -173,7 +205,10 @@ export class Memory {
   #leavesOf(elements: Element[]): Leaf[] {
     return elements.flatMap(({ id, box, children }) => {
       const key = id.split(' ', 2).join(' ');
-      return box && this.#replies.nodes.get(key)?.childCount === 0 ? [{ key, box }] : this.#leavesOf(children);
+      const node = this.#replies.nodes.get(key);
+      return box && node?.childCount === 0
+        ? [{ key, box, isSpinner: node.role === ANIMATION_ROLE }]
+        : this.#leavesOf(children);
     });
   }
 

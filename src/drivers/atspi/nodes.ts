@@ -1,12 +1,9 @@
 /** An application's objects during one reading: from its cache where that is whole, and one by one where it is not. */
-import { z } from 'zod';
 import type { Rectangle } from '../../protocol/geometry.ts';
 import { MAX_READ_TEXT_LENGTH, MAX_WALKED_CHILDREN } from '../../protocol/limits.ts';
 import type { Application, Toolkit } from './application.ts';
 import type { Address, Method } from './bus.ts';
 import { CACHE_PATH, type Item, methods, SCREEN_COORDINATES, WINDOW_COORDINATES } from './methods.ts';
-
-const unchecked = z.unknown();
 
 export interface Node {
   address: Address;
@@ -28,6 +25,11 @@ export function offers(node: Node, name: 'Component' | 'Text' | 'Value'): boolea
   return node.interfaces.includes(`org.a11y.atspi.${name}`);
 }
 
+export interface Answer {
+  question: Method<unknown>;
+  reply: unknown;
+}
+
 /** What an application has said so far, by the key of each object. */
 export class Replies {
   hasItems = false;
@@ -35,7 +37,7 @@ export class Replies {
   /** Of those in the application's own cache, by index. */
   readonly children = new Map<string, Map<number, Node>>();
   /** By the method and its arguments. */
-  readonly answers = new Map<string, Map<string, unknown>>();
+  readonly answers = new Map<string, Map<string, Answer>>();
 }
 
 export class Nodes {
@@ -67,14 +69,17 @@ export class Nodes {
   /** Only for what changes nothing: the same question is not put twice. */
   async ask<Reply>(address: Address, method: Method<Reply>): Promise<Reply | undefined> {
     const key = keyOf(address);
-    const question = `${method.member} ${method.body}`;
-    const answers = this.#replies.answers.get(key) ?? new Map<string, unknown>();
+    const wording = `${method.member} ${method.body}`;
+    const answers = this.#replies.answers.get(key) ?? new Map<string, Answer>();
     this.#replies.answers.set(key, answers);
 
-    if (!answers.has(question)) {
-      answers.set(question, await this.call(address, { ...method, reply: unchecked }));
+    const known = answers.get(wording);
+    if (known) {
+      return method.reply.safeParse(known.reply).data;
     }
-    return method.reply.safeParse(answers.get(question)).data;
+    const reply = await this.call(address, method);
+    answers.set(wording, { question: method, reply });
+    return reply;
   }
 
   /** Undefined if the object has gone. */

@@ -70,8 +70,11 @@ async function readWindows(
   }
 
   // What is out of view can change without being drawn.
+  const wanted = windows.filter((window) => request.wanted.includes(window));
   const read = (nodes: Nodes): Promise<Readings> => readFrames(nodes, addresses, request);
-  return memory && isExposed && reach === 'view' ? memory.read(signal, read) : read(new Nodes(application, signal));
+  return memory && isExposed && reach === 'view'
+    ? memory.read(wanted, signal, read)
+    : read(new Nodes(application, signal));
 }
 
 async function readFrames(nodes: Nodes, addresses: Address[], request: Request): Promise<Readings> {

@@ -14,12 +14,11 @@ export async function openX11Driver(display: string, sessionBus: string | undefi
   x.client.ChangeWindowAttributes(x.root, { eventMask: eventMask.SubstructureNotify | eventMask.PropertyChange });
 
   const [screen, input] = await Promise.all([openScreen(display), X11Input.open(x)]);
-  const windows = new X11Windows(x);
-  const elements = new AtspiElements(sessionBus, screen, windows);
+  const elements = new AtspiElements(sessionBus, screen);
   return {
     screen,
     input,
-    windows,
+    windows: new X11Windows(x),
     elements,
     controls: new AtspiControls(elements),
     closed: x.closed,

@@ -5,7 +5,7 @@ import { intersect, type Rectangle, type Size } from '../../protocol/geometry.ts
 import type { Cursor, Patch, Screen } from '../screen.ts';
 import { openConnection, type XConnection } from './connection.ts';
 import { readCursor, watchCursor } from './screen-cursor.ts';
-import { watchDamage } from './screen-damage.ts';
+import { Damage } from './screen-damage.ts';
 import type { Listeners } from './screen-listeners.ts';
 import { openPixelSource, type PixelSource } from './screen-pixels.ts';
 
@@ -17,7 +17,7 @@ export async function openScreen(display: string): Promise<Screen> {
   const x = await openConnection(display);
   try {
     checkPixelLayout(x);
-    const [damage, cursor] = await Promise.all([watchDamage(x), watchCursor(x, ROOT_EVENTS)]);
+    const [damage, cursor] = await Promise.all([Damage.watch(x), watchCursor(x, ROOT_EVENTS)]);
 
     const screen = new X11Screen(x, damage, cursor);
     await screen.followSize();
@@ -49,13 +49,13 @@ function checkPixelLayout({ name, display, screen }: XConnection): void {
 class X11Screen implements Screen {
   size: Size = { width: 0, height: 0 };
   readonly #x: XConnection;
-  readonly #damage: Listeners<Rectangle[]>;
+  readonly #damage: Damage;
   readonly #cursor: Listeners<void>;
   #source: PixelSource | undefined;
   /** Captures share one piece of memory, so they take turns. */
   #turn: Promise<unknown> = Promise.resolve();
 
-  constructor(x: XConnection, damage: Listeners<Rectangle[]>, cursor: Listeners<void>) {
+  constructor(x: XConnection, damage: Damage, cursor: Listeners<void>) {
     this.#x = x;
     this.#damage = damage;
     this.#cursor = cursor;
@@ -86,14 +86,12 @@ class X11Screen implements Screen {
     return readCursor(this.#x);
   }
 
-  onDamage(listener: (areas: Rectangle[]) => void): () => void {
-    return this.#damage.add(listener);
+  onDamage(listener: (areas: Rectangle[]) => void, patienceMs = 0): () => void {
+    return this.#damage.listen(listener, patienceMs);
   }
 
-  async reportDamage(): Promise<void> {
-    // The first answer comes after the server's notice, and the second after the region that the notice made us fetch.
-    await this.#x.sync();
-    await this.#x.sync();
+  reportDamage(): Promise<void> {
+    return this.#damage.report();
   }
 
   onCursor(listener: () => void): () => void {

@@ -1,13 +1,21 @@
 /** An X display's windows: the window manager's list where there is one, and the root's children otherwise. */
 import { eventMask, type XEvent } from 'x11';
-import type { Point } from '../../protocol/geometry.ts';
+import { intersect, type Point } from '../../protocol/geometry.ts';
 import type { Window, Windows } from '../windows.ts';
 import { unlessGone, type XConnection } from './connection.ts';
 import { focusChain } from './focus.ts';
 import { readNumbers } from './properties.ts';
 import { type Presence, readDetails, readPresence, type WindowDetails } from './window-details.ts';
 
-const CHANGES = ['MapNotify', 'UnmapNotify', 'DestroyNotify', 'ConfigureNotify', 'PropertyNotify', 'FocusIn'];
+const CHANGES = [
+  'MapNotify',
+  'UnmapNotify',
+  'DestroyNotify',
+  'ConfigureNotify',
+  'CirculateNotify',
+  'PropertyNotify',
+  'FocusIn',
+];
 /** A request that says it comes from a pager is the user's own wish, and is exempt from focus-stealing prevention. */
 const FROM_PAGER = 2;
 const REVERT_TO_POINTER_ROOT = 1;
@@ -24,6 +32,8 @@ export class X11Windows implements Windows {
   readonly #ids = new Map<number, string>();
   readonly #listeners = new Set<() => void>();
   #serial = 0;
+  /** Holds until the server tells of a change. */
+  #survey: Promise<[clients: Found[], unmanaged: Found[]]> | undefined;
 
   constructor(x: XConnection) {
     this.#x = x;
@@ -31,29 +41,26 @@ export class X11Windows implements Windows {
       if (name === 'DestroyNotify') {
         this.#ids.delete(wid);
       }
-      for (const listener of CHANGES.includes(name) ? this.#listeners : []) {
-        listener();
+      if (CHANGES.includes(name)) {
+        this.#survey = undefined;
+        for (const listener of this.#listeners) {
+          listener();
+        }
       }
     });
   }
 
   async list(): Promise<Window[]> {
-    const x = this.#x;
-    const [managed, { children }, focused] = await Promise.all([
-      this.#managedWindows(),
-      x.request<{ children: number[] }>((done) => x.client.QueryTree(x.root, done)),
-      focusChain(x),
-    ]);
-    const [clients, unmanaged] = await Promise.all([
-      this.#describe(managed ?? children, ({ isShown, isUnmanaged }) => !!managed || (isShown && !isUnmanaged)),
-      this.#describe(children, ({ isShown, isUnmanaged }) => isShown && isUnmanaged),
-    ]);
+    // This answer comes after every event so far.
+    const focused = await focusChain(this.#x);
+    this.#survey ??= this.#takeSurvey();
+    const [clients, unmanaged] = await this.#survey;
 
     const ownerOf = (popup: Found): Found | undefined =>
       clients.find(({ window }) => window === popup.owner) ??
       clients.find(({ window }) => this.#isSameClient(window, popup.window));
 
-    return clients.map((found) => {
+    return clients.map((found, index) => {
       const { id, kind, title, application, pid, content, box, modal, isShown } = found;
       const popups = unmanaged.filter((popup) => ownerOf(popup) === found);
       return {
@@ -67,6 +74,7 @@ export class X11Windows implements Windows {
         modal,
         active: [found, ...popups].some((each) => focused.includes(each.window)),
         minimized: !isShown,
+        covered: clients.slice(0, index).some((above) => above.isShown && intersect(above.box, content)),
         popups: popups.map((popup) => ({ id: popup.id, box: popup.content })),
       };
     });
@@ -100,6 +108,18 @@ export class X11Windows implements Windows {
   onChange(listener: () => void): () => void {
     this.#listeners.add(listener);
     return () => this.#listeners.delete(listener);
+  }
+
+  async #takeSurvey(): Promise<[Found[], Found[]]> {
+    const x = this.#x;
+    const [managed, { children }] = await Promise.all([
+      this.#managedWindows(),
+      x.request<{ children: number[] }>((done) => x.client.QueryTree(x.root, done)),
+    ]);
+    return Promise.all([
+      this.#describe(managed ?? children, ({ isShown, isUnmanaged }) => !!managed || (isShown && !isUnmanaged)),
+      this.#describe(children, ({ isShown, isUnmanaged }) => isShown && isUnmanaged),
+    ]);
   }
 
   /** Bottom first. A window manager that has died leaves its properties behind, but not its own window. */
