@@ -1,6 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { MAX_AGENT_CALLS } from '../src/protocol/limits.ts';
 import { recordEvents, startDesk, watch } from './fixtures/desk.ts';
 
 const SHIFT = 0xffe1;
@@ -47,6 +48,21 @@ test('a claim during typing stops the keys, leaves none held, and refuses what w
   await expect.poll(() => seen.pressed().slice(-2)).toEqual(['y', 'z']);
   await expect.poll(seen.held).toBe(0);
   expect(seen.pressed()).not.toContain('F5');
+});
+
+test('an agent that floods the hub with calls is refused, and a person still takes control', async () => {
+  const desk = await startDesk();
+  const person = await watch(desk);
+  const wait = () => desk.agent.act({ action: 'wait', duration_ms: 300_000, observe: 'none' });
+
+  const flood = Array.from({ length: MAX_AGENT_CALLS + 1 }, wait);
+  expect(await Promise.race(flood)).toMatchObject(refused('unavailable'));
+  expect(await person.claim()).toMatchObject({ takeover: { phase: 'held' } });
+
+  const ended = (await Promise.all(flood)).filter(({ error }) => error.code === 'human_in_control');
+  expect(ended).toHaveLength(MAX_AGENT_CALLS);
+  await person.giveBack();
+  expect(await desk.agent.act({ action: 'windows' })).toMatchObject({ ok: true });
 });
 
 test('what a person holds is released when they give back', async () => {

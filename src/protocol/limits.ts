@@ -140,6 +140,10 @@ export const TUNNEL_STREAM_WINDOW_BYTES = MIB;
 export const TUNNEL_CONNECTION_WINDOW_BYTES = 16 * MIB;
 /** Bounds the memory that the far end can tie up. */
 export const MAX_TUNNEL_STREAMS = 1024;
+/** Node ends a tunnel that overruns that bound, and counts streams that have just closed, so a caller uses half. */
+export const MAX_OPENED_TUNNEL_STREAMS = MAX_TUNNEL_STREAMS / 2;
+/** Agents get half of those, so that a person's claim, stop or viewer always finds room. */
+export const MAX_AGENT_CALLS = MAX_OPENED_TUNNEL_STREAMS / 2;
 /** While a call is open, the far end must answer a ping within this time. An idle tunnel sends nothing. */
 export const TUNNEL_SILENCE_MS = 5 * SECOND;
 /** A host's time to settle a cancelled call, which includes its worker's. */

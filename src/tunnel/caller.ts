@@ -4,7 +4,7 @@ import type { Duplex } from 'node:stream';
 import type { z } from 'zod';
 import type { ContractLike } from '../protocol/contract.ts';
 import { abortFailure, Failure, messageOf, refusalSchema, refuseIfAborted } from '../protocol/failure.ts';
-import { ACTION_SETTLE_MS, TUNNEL_SILENCE_MS } from '../protocol/limits.ts';
+import { ACTION_SETTLE_MS, MAX_OPENED_TUNNEL_STREAMS, TUNNEL_SILENCE_MS } from '../protocol/limits.ts';
 import { INPUT_HEADER, LENGTH_HEADER, readMessage, sessionOptions, widenWindow } from './wire.ts';
 
 export interface CallerOptions {
@@ -23,6 +23,7 @@ export class Caller<Served extends ContractLike<Served>> {
   readonly #session: ClientHttp2Session;
   readonly #contract: Served;
   readonly #options: CallerOptions;
+  #opened = 0;
   #waiting = 0;
   #watchdog: NodeJS.Timeout | undefined;
 
@@ -81,9 +82,14 @@ export class Caller<Served extends ContractLike<Served>> {
     if (this.#session.destroyed || this.#session.closed) {
       throw new Failure('unavailable', `The connection to ${this.#options.peer} is closed. Try again shortly.`);
     }
+    if (this.#opened >= MAX_OPENED_TUNNEL_STREAMS) {
+      throw new Failure('unavailable', `Too many calls to ${this.#options.peer} are open. Try again shortly.`);
+    }
 
     // An error also closes the stream, and whoever waits on it learns of it from that.
-    return this.#session.request({ ':method': 'POST', ...headers }).on('error', () => {});
+    const stream = this.#session.request({ ':method': 'POST', ...headers }).on('error', () => {});
+    this.#opened += 1;
+    return stream.once('close', () => (this.#opened -= 1));
   }
 
   async #answer<Answer>(

@@ -3,7 +3,7 @@ import { duplexPair } from 'node:stream';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { Failure } from '../protocol/failure.ts';
-import { MAX_TUNNEL_MESSAGE_BYTES, TUNNEL_SILENCE_MS } from '../protocol/limits.ts';
+import { MAX_OPENED_TUNNEL_STREAMS, MAX_TUNNEL_MESSAGE_BYTES, MAX_TUNNEL_STREAMS, TUNNEL_SILENCE_MS } from '../protocol/limits.ts';
 import { Caller } from './caller.ts';
 import { serve } from './serve.ts';
 
@@ -93,6 +93,17 @@ test('a far end that falls silent ends the tunnel', async () => {
 
   await expect(call).rejects.toMatchObject({ code: 'outcome_unknown' });
   await caller.closed;
+});
+
+test('calls beyond what a tunnel holds are refused as undelivered, and the others and the tunnel go on', async () => {
+  const { caller } = tunnel(async (text) => text);
+  const say = () => caller.call('say', 'answered').catch(({ code, delivered }) => `${code} ${delivered}`);
+
+  const burst = await Promise.all(Array.from({ length: 2 * MAX_TUNNEL_STREAMS }, say));
+
+  expect(new Set(burst)).toEqual(new Set(['answered', 'unavailable false']));
+  expect(burst.filter((outcome) => outcome === 'answered')).toHaveLength(MAX_OPENED_TUNNEL_STREAMS);
+  await expect.poll(say).toBe('answered');
 });
 
 test('a stream that nobody reads holds up no call', async () => {

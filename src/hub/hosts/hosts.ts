@@ -9,7 +9,7 @@ import {
   PROTOCOL_VERSION,
   type Report,
 } from '../../protocol/host-contract.ts';
-import { HOST_SETTLE_MS } from '../../protocol/limits.ts';
+import { HOST_SETTLE_MS, MAX_AGENT_CALLS } from '../../protocol/limits.ts';
 import type { MachineStatus } from '../../protocol/machine.ts';
 import { Caller } from '../../tunnel/caller.ts';
 import { serve } from '../../tunnel/serve.ts';
@@ -23,6 +23,7 @@ interface Connection {
   tunnel: HostTunnel;
   description: HostDescription;
   machines: Map<string, { record: MachineRecord; report: Report }>;
+  agentCalls: number;
 }
 
 const offline: MachineStatus = {
@@ -58,7 +59,7 @@ export class Hosts extends EventEmitter<{ status: [MachineRecord] }> {
       );
     }
 
-    const connection: Connection = { tunnel, description, machines: new Map() };
+    const connection: Connection = { tunnel, description, machines: new Map(), agentCalls: 0 };
     this.#connections.get(host)?.tunnel.close();
     this.#connections.set(host, connection);
     tunnel.closed.then(() => this.#detach(host, connection));
@@ -94,12 +95,23 @@ export class Hosts extends EventEmitter<{ status: [MachineRecord] }> {
     }
   }
 
-  tunnel({ host, name }: MachineRecord): HostTunnel {
-    const connection = this.#connections.get(host);
-    if (!connection) {
-      throw new Failure('unavailable', `The host of ${name} is not connected. Try again when it is back.`);
+  tunnel(record: MachineRecord): HostTunnel {
+    return this.#connection(record).tunnel;
+  }
+
+  /** Lends the tunnel for an agent's call. Agents cannot fill it, so none can keep a person from taking control. */
+  async lendTunnel<Result>(record: MachineRecord, call: (tunnel: HostTunnel) => Promise<Result>): Promise<Result> {
+    const connection = this.#connection(record);
+    if (connection.agentCalls >= MAX_AGENT_CALLS) {
+      throw new Failure('unavailable', `${MAX_AGENT_CALLS} calls of agents are running already. Send fewer at a time.`);
     }
-    return connection.tunnel;
+
+    connection.agentCalls += 1;
+    try {
+      return await call(connection.tunnel);
+    } finally {
+      connection.agentCalls -= 1;
+    }
   }
 
   description(host: string): HostDescription | undefined {
@@ -128,6 +140,14 @@ export class Hosts extends EventEmitter<{ status: [MachineRecord] }> {
     for (const { tunnel } of this.#connections.values()) {
       tunnel.close();
     }
+  }
+
+  #connection({ host, name }: MachineRecord): Connection {
+    const connection = this.#connections.get(host);
+    if (!connection) {
+      throw new Failure('unavailable', `The host of ${name} is not connected. Try again when it is back.`);
+    }
+    return connection;
   }
 
   #detach(host: string, connection: Connection): void {

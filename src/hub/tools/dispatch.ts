@@ -70,22 +70,19 @@ export async function dispatch<Input extends object, Result extends ToolResult>(
 
     const actor = credential.by.agent ?? credential.by.person;
     const waitMs = fields.wait_ms ?? DEFAULT_PERSON_WAIT_MS;
+    const destination = {
+      address: { machine: record.id, by: credential.by, may_start: !credential.readOnly },
+      observer: `${actor.id} ${call.observer ?? ''}`,
+      waitMs,
+      url: services.machines.url(record),
+    };
     const perform = (signal: AbortSignal): Promise<ToolResult> =>
       captioned(
         services,
         record,
         actor.name,
         (result?: Result) => tool.caption(input, result),
-        () => {
-          const destination = {
-            tunnel: services.hosts.tunnel(record),
-            address: { machine: record.id, by: credential.by, may_start: !credential.readOnly },
-            observer: `${actor.id} ${call.observer ?? ''}`,
-            waitMs,
-            url: services.machines.url(record),
-          };
-          return tool.send(input, destination, signal);
-        },
+        () => services.hosts.lendTunnel(record, (tunnel) => tool.send(input, { ...destination, tunnel }, signal)),
       );
 
     const content = { ...input, tool: tool.name, machine: record.id, timeout_ms: undefined, observe: undefined };
