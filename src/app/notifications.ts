@@ -1,10 +1,13 @@
 /** Tells the owner, on their own desktop, of an agent's request that nobody is watching. */
 import { execFile } from 'node:child_process';
+import { setMaxListeners } from 'node:events';
 import type { Hub } from '../hub/hub.ts';
+import { NOTIFICATION_MS } from '../protocol/limits.ts';
 import type { Handover, Machine } from '../protocol/machine.ts';
 
-export function notifyOfUnwatchedRequests({ hosts, machines, log }: Hub): void {
+export function notifyOfUnwatchedRequests({ hosts, machines, log }: Hub, closing: AbortSignal): void {
   const told = new Map<string, string[]>();
+  setMaxListeners(0, closing);
 
   hosts.on('status', (record) => {
     const machine = machines.describe(record);
@@ -17,8 +20,10 @@ export function notifyOfUnwatchedRequests({ hosts, machines, log }: Hub): void {
     );
 
     for (const handover of due.filter(({ id }) => !earlier.includes(id))) {
-      execFile('notify-send', notification(machine, handover), (error) => {
-        if (error) {
+      // It waits for as long as the desktop's notification service does not answer.
+      const limits = { timeout: NOTIFICATION_MS, signal: closing };
+      execFile('notify-send', notification(machine, handover), limits, (error) => {
+        if (error && !closing.aborted) {
           log.warn(
             { machine: machine.name, why: `no desktop notification could be shown; answer at ${machine.url}` },
             'unwatched_request',

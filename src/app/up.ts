@@ -1,18 +1,17 @@
 /** A hub, a host and one machine in this process, joined by the same tunnel as across a network. */
-import { duplexPair } from 'node:stream';
 import { type DestinationStream, pino } from 'pino';
 import { Host } from '../host/host.ts';
 import type { Credential } from '../hub/accounts/accounts.ts';
 import { type Hub, openHub } from '../hub/hub.ts';
-import { LOCAL_HOST } from '../hub/machines/machines.ts';
 import { loginUrl } from '../hub/tickets/login-url.ts';
-import { abortFailure, refuseIfAborted } from '../protocol/failure.ts';
+import { refuseIfAborted, unlessAborted } from '../protocol/failure.ts';
 import { type NewMachine, newMachineSchema } from '../protocol/machine.ts';
 import { parseInput } from '../protocol/parse.ts';
 import { displayProvider } from '../providers/display/display.ts';
 import { registerProvider } from '../providers/provider.ts';
 import { sandboxProvider } from '../providers/sandbox/sandbox.ts';
 import { cliPath, consoleDirectory, version } from './installation.ts';
+import { joinLocally } from './local-tunnel.ts';
 import { notifyOfUnwatchedRequests } from './notifications.ts';
 import { defaultStatePath, type StateFolder } from './state-folder.ts';
 
@@ -58,10 +57,10 @@ export async function up(options: UpOptions): Promise<RunningCodesk> {
   ];
 
   const opened: (() => unknown)[] = [];
-  const close = async (): Promise<void> => {
-    for (const release of opened.splice(0).reverse()) {
-      await release();
-    }
+  const closing = new AbortController();
+  const close = (): Promise<void> => {
+    closing.abort();
+    return releaseAll(opened.splice(0));
   };
 
   try {
@@ -80,16 +79,11 @@ export async function up(options: UpOptions): Promise<RunningCodesk> {
       mcpCommand,
     });
     opened.push(hub.close);
-    notifyOfUnwatchedRequests(hub);
+    notifyOfUnwatchedRequests(hub, closing.signal);
 
     const host = new Host({ stateDirectory: folder.path, onError: (error) => log.error(error, 'host_error') });
-    const [hubSide, hostSide] = duplexPair();
-    opened.push(
-      () => hostSide.destroy(),
-      () => host.close(),
-    );
-    host.serve(hostSide);
-    await hub.hosts.attach(LOCAL_HOST, hubSide);
+    opened.push(() => host.close());
+    await joinLocally(hub, host, closing.signal);
 
     const owner = await ensureCredentials(hub, folder);
     const record = await hub.machines.ensure(owner, machine);
@@ -97,10 +91,7 @@ export async function up(options: UpOptions): Promise<RunningCodesk> {
 
     const listening = hub.listen(options.listen, options.ports);
     opened.push(() => Promise.allSettled([listening]));
-    const [localUrl] = await Promise.race([
-      Promise.all([listening, hub.machines.start(owner, record)]),
-      abortion(signal),
-    ]);
+    const [localUrl] = await unlessAborted(Promise.all([listening, hub.machines.start(owner, record)]), signal);
 
     await folder.announceHub(localUrl);
     opened.push(() => folder.withdrawHub());
@@ -114,8 +105,15 @@ export async function up(options: UpOptions): Promise<RunningCodesk> {
   }
 }
 
-function abortion(signal: AbortSignal): Promise<never> {
-  return new Promise((_, reject) => signal.addEventListener('abort', () => reject(abortFailure(signal))));
+/** Last first, and all of them even if one fails: a port that stayed open would keep the process alive. */
+async function releaseAll(releases: (() => unknown)[]): Promise<void> {
+  try {
+    await releases.at(-1)?.();
+  } finally {
+    if (releases.length > 1) {
+      await releaseAll(releases.slice(0, -1));
+    }
+  }
 }
 
 /** Keeps the tokens of local commands from one start to the next, and replaces one that is no longer valid. */

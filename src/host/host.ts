@@ -45,8 +45,12 @@ export class Host {
   /** Stops every machine, and tells the hub so. */
   async close(): Promise<void> {
     this.#isClosing = true;
-    await Promise.all([...this.#machines.values()].map((machine) => machine.shutDown()));
+    const stops = [...this.#machines.values()].map((machine) => machine.shutDown());
+
+    // One that cannot be stopped is reported only after the others have been.
+    await Promise.allSettled(stops);
     await Promise.all(this.#sending);
+    await Promise.all(stops);
   }
 
   #handlers(): Handlers<typeof hostContract> {

@@ -97,3 +97,15 @@ export function refuseIfAborted(signal: AbortSignal | undefined): void {
     throw abortFailure(signal);
   }
 }
+
+/** Stops waiting when the signal is aborted. Ending the work itself is up to the caller. */
+export function unlessAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(abortFailure(signal));
+    signal.addEventListener('abort', abort, { once: true });
+    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+    if (signal.aborted) {
+      abort();
+    }
+  });
+}

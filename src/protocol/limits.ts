@@ -168,6 +168,8 @@ export const IDLE_HUB_EXIT_MS = 2 * SECOND;
 export const MCP_PROGRESS_MS = 10 * SECOND;
 /** Of two clients that start a hub at once, the loser asks again after this. */
 export const HUB_JOIN_RETRY_MS = 250;
+/** A desktop that has not taken a notification by then shows none, and the log says where to answer instead. */
+export const NOTIFICATION_MS = 30 * SECOND;
 /** Where `up` listens unless told otherwise. */
 export const DEFAULT_PORT = 7420;
 

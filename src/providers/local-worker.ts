@@ -1,11 +1,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { Duplex } from 'node:stream';
-import { Failure, refuseIfAborted } from '../protocol/failure.ts';
+import { Failure, refuseIfAborted, unlessAborted } from '../protocol/failure.ts';
 import { WORKER_EXIT_MS } from '../protocol/limits.ts';
 import { WORKER_ENTRY } from './installation.ts';
 import { OutputTail } from './output-tail.ts';
-import { closed, finishesWithin, speaks, unlessAborted } from './waits.ts';
+import { closed, finishesWithin, speaks } from './waits.ts';
 
 export interface LocalWorker {
   /** What a provider's `connect` returns. */

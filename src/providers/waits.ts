@@ -1,19 +1,6 @@
 /** The waits that starting and stopping a program are made of. */
 import type { ChildProcess } from 'node:child_process';
 import type { Readable } from 'node:stream';
-import { abortFailure } from '../protocol/failure.ts';
-
-/** Stops waiting when the signal is aborted. Ending the work itself is up to the caller. */
-export function unlessAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(abortFailure(signal));
-    signal.addEventListener('abort', abort, { once: true });
-    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
-    if (signal.aborted) {
-      abort();
-    }
-  });
-}
 
 export function finishesWithin(work: Promise<unknown>, milliseconds: number): Promise<boolean> {
   return new Promise((resolve, reject) => {

@@ -3,7 +3,12 @@ import { duplexPair } from 'node:stream';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { Failure } from '../protocol/failure.ts';
-import { MAX_OPENED_TUNNEL_STREAMS, MAX_TUNNEL_MESSAGE_BYTES, MAX_TUNNEL_STREAMS, TUNNEL_SILENCE_MS } from '../protocol/limits.ts';
+import {
+  MAX_OPENED_TUNNEL_STREAMS,
+  MAX_TUNNEL_MESSAGE_BYTES,
+  MAX_TUNNEL_STREAMS,
+  TUNNEL_SILENCE_MS,
+} from '../protocol/limits.ts';
 import { Caller } from './caller.ts';
 import { serve } from './serve.ts';
 

@@ -5,7 +5,7 @@ import { capabilitiesOf } from '../../protocol/action-traits.ts';
 import type { ControlRequest } from '../../protocol/control.ts';
 import type { DesktopResult } from '../../protocol/desktop.ts';
 import type { Exec, ExecResult } from '../../protocol/exec.ts';
-import { Failure } from '../../protocol/failure.ts';
+import { Failure, unlessAborted } from '../../protocol/failure.ts';
 import type { MachineSpec, Occurrence, Principal, Report } from '../../protocol/host-contract.ts';
 import { ACTION_OVERRUN_MS, DEFAULT_EXEC_TIMEOUT_MS } from '../../protocol/limits.ts';
 import type { Actor, Capability } from '../../protocol/machine.ts';
@@ -99,12 +99,12 @@ export class Machine {
   }
 
   async act(request: ActionRequest, mayStart: boolean, signal: AbortSignal): Promise<DesktopResult> {
-    await this.#admit(capabilitiesOf(request.action), mayStart && request.agent);
+    await unlessAborted(this.#admit(capabilitiesOf(request.action), mayStart && request.agent), signal);
     return this.#calls.run(signal, (interrupted) => this.#control.act(request, interrupted));
   }
 
   async exec(command: Exec, agent: Actor, mayStart: boolean, signal: AbortSignal): Promise<ExecResult> {
-    const link = await this.#admit(['shell'], mayStart && agent);
+    const link = await unlessAborted(this.#admit(['shell'], mayStart && agent), signal);
     const deadline = {
       milliseconds: (command.timeout_ms ?? DEFAULT_EXEC_TIMEOUT_MS) + ACTION_OVERRUN_MS,
       failure: new Failure('timeout', 'The command outlasted its deadline, and may still be running.'),

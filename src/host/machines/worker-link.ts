@@ -1,5 +1,5 @@
 /** The host's line to one desktop's worker. A worker that dies or hangs is replaced, and the desktop lives on. */
-import { abortFailure, Failure, messageOf } from '../../protocol/failure.ts';
+import { Failure, messageOf, unlessAborted } from '../../protocol/failure.ts';
 import { ACTION_SETTLE_MS, MAX_WORKER_DEATHS, WORKER_DEATH_WINDOW_MS, WORKER_START_MS } from '../../protocol/limits.ts';
 import { type ReferenceBlock, workerContract, workerUplinkContract } from '../../protocol/worker-contract.ts';
 import type { RunningMachine } from '../../providers/provider.ts';
@@ -37,12 +37,7 @@ export class WorkerLink {
     if (this.#latest && !this.#latest.isOpen) {
       await this.#latest.closed;
     }
-
-    return new Promise((resolve, reject) => {
-      const leave = (): void => reject(signal && abortFailure(signal));
-      signal?.addEventListener('abort', leave, { once: true });
-      this.#next.then(resolve, reject).finally(() => signal?.removeEventListener('abort', leave));
-    });
+    return signal ? unlessAborted(this.#next, signal) : this.#next;
   }
 
   /** Lets go of every key and button. A worker that does not is replaced, and a new one begins by doing so. */

@@ -1,11 +1,10 @@
 /** The provider for an X display that exists already. It owns a worker, and leaves the display as it found it. */
 import { existsSync } from 'node:fs';
 import type { Duplex } from 'node:stream';
-import { Failure, messageOf } from '../../protocol/failure.ts';
+import { Failure, messageOf, unlessAborted } from '../../protocol/failure.ts';
 import { type LocalWorker, startLocalWorker } from '../local-worker.ts';
 import { lastWords } from '../output-tail.ts';
 import type { ProvidedMachine, Provider, RunningMachine } from '../provider.ts';
-import { unlessAborted } from '../waits.ts';
 
 export const displayProvider: Provider = {
   name: 'display',

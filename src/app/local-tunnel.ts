@@ -1,0 +1,18 @@
+/** The tunnel between a hub and a host in one process. */
+import { duplexPair } from 'node:stream';
+import type { Host } from '../host/host.ts';
+import type { Hub } from '../hub/hub.ts';
+import { LOCAL_HOST } from '../hub/machines/machines.ts';
+
+/** Keeps them joined until `closing`. This tunnel can end too: to its watchdog, a stalled process is a dead peer. */
+export async function joinLocally(hub: Hub, host: Host, closing: AbortSignal): Promise<void> {
+  const [hubSide, hostSide] = duplexPair();
+  hubSide.once('close', () => hostSide.destroy());
+  hostSide.once('close', () => hubSide.destroy());
+
+  const served = host.serve(hostSide);
+  await hub.hosts.attach(LOCAL_HOST, hubSide);
+  served
+    .then(() => (closing.aborted ? undefined : joinLocally(hub, host, closing)))
+    .catch((error: unknown) => hub.log.error(error, 'host_error'));
+}
