@@ -226,6 +226,24 @@ describe('bad input', () => {
   });
 });
 
+test('a long call is never silent, so that no client or proxy gives up on it, and can still be cancelled', async () => {
+  const drop = new AbortController();
+  const dropped = codesk.agent.exec({ argv: ['sleep', '603'] }, drop.signal).catch((error) => error);
+  await expect.poll(() => inSandbox('pgrep -cfx "sleep 603"')).toBe('1\n');
+  const response = await fetch(`${codesk.url}/api/v1/machines/desk/exec`, {
+    method: 'POST',
+    headers: { authorization: `Bearer ${codesk.agent.token}` },
+    body: JSON.stringify({ shell: 'until [ -e answered ]; do sleep 0.1; done; echo finished' }),
+  });
+
+  drop.abort();
+  await inSandbox('touch answered');
+
+  expect(await response.json()).toMatchObject({ ok: true, stdout: 'finished\n' });
+  expect(await dropped).toMatchObject({ code: 'cancelled', delivered: null });
+  await expect.poll(() => inSandbox('pgrep -cfx "sleep 603"')).toBe('0\n');
+});
+
 describe('a request id', () => {
   test('makes callers that arrive together share one run, and refuses other content', async () => {
     const command = { shell: 'echo x >>counted; echo $RANDOM', request_id: 'together', env: { A: '1', B: '2' } };

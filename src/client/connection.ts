@@ -29,10 +29,11 @@ export class Connection {
     signal?: AbortSignal,
   ): Promise<Answer> {
     const response = await this.send(method, path, body, signal);
-    return this.#read(response, schema);
+    return this.#read(response, schema, this.#lost(method, signal));
   }
 
   async send(method: string, path: string, body?: unknown, signal?: AbortSignal): Promise<Response> {
+    const lost = this.#lost(method, signal);
     const response = await fetch(new URL(`api/v1/${path}`, this.url), {
       method,
       headers: {
@@ -41,26 +42,32 @@ export class Connection {
       },
       body: JSON.stringify(body),
       signal,
-    }).catch((cause: unknown) => {
-      throw signal?.aborted ? abortFailure(signal, null) : this.#unreachable(method, cause);
-    });
+    }).catch(lost);
     if (response.ok) {
       return response;
     }
 
-    const refusal = await this.#read(response, refusalSchema);
+    const refusal = await this.#read(response, refusalSchema, lost);
     throw response.status === 401
       ? new CredentialFailure('denied', refusal.error.message)
       : Failure.fromRefusal(refusal);
   }
 
-  async #read<Answer>(response: Response, schema: z.ZodType<Answer>): Promise<Answer> {
+  async #read<Answer>(response: Response, schema: z.ZodType<Answer>, lost: (cause: unknown) => never): Promise<Answer> {
+    const text = await response.text().catch(lost);
     try {
-      return schema.parse(await response.json());
+      return schema.parse(JSON.parse(text));
     } catch (cause) {
       const message = `${this.url} did not answer as a Codesk hub does (HTTP ${response.status}). Check the address.`;
       throw new Failure('outcome_unknown', message, { delivered: null, cause });
     }
+  }
+
+  /** A connection can end before an answer begins, or in the middle of a slow one. */
+  #lost(method: string, signal: AbortSignal | undefined): (cause: unknown) => never {
+    return (cause) => {
+      throw signal?.aborted ? abortFailure(signal, null) : this.#unreachable(method, cause);
+    };
   }
 
   #unreachable(method: string, cause: unknown): Failure {

@@ -166,6 +166,8 @@ export const MAX_EVENT_BACKLOG_BYTES = MIB;
 export const IDLE_HUB_EXIT_MS = 2 * SECOND;
 /** Keeps a long call alive in MCP clients that reset their timeout on progress. */
 export const MCP_PROGRESS_MS = 10 * SECOND;
+/** A slow answer is never silent for longer: nginx gives up after a minute, and Node's fetch after five. */
+export const KEEP_ALIVE_MS = 10 * SECOND;
 /** Of two clients that start a hub at once, the loser asks again after this. */
 export const HUB_JOIN_RETRY_MS = 250;
 /** A desktop that has not taken a notification by then shows none, and the log says where to answer instead. */

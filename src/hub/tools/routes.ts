@@ -6,6 +6,7 @@ import { Failure } from '../../protocol/failure.ts';
 import { MAX_REQUEST_ID_LENGTH } from '../../protocol/limits.ts';
 import { OBSERVER_HEADER } from '../../protocol/tool.ts';
 import { type Api, credentialOf, disconnection, machineParameters } from '../http/api.ts';
+import { answerSlowly } from '../http/slow-answer.ts';
 import type { Services } from '../services.ts';
 import { desktopTool } from './desktop.ts';
 import { execTool } from './exec.ts';
@@ -44,7 +45,8 @@ export function toolRoutes(api: Api, services: Services): void {
             'machine: it differs from the one in the address. Leave it out.',
           ).toRefusal();
         }
-        return tool.run(services, body && { ...body, machine }, toolCallOf(request, reply));
+        await answerSlowly(reply, tool.run(services, body && { ...body, machine }, toolCallOf(request, reply)));
+        return reply;
       },
     );
   }
