@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
@@ -60,6 +60,17 @@ test.for(['dance', 'up --port x', 'up --size 5x5', 'token create', 'look --colou
 
 test('a command with no hub says how to start one', async () => {
   expect(await runCli(['look', '--data', await scratch()])).toMatchObject(oneLine('codesk up'));
+});
+
+test('a folder that serves others is not taken as the state folder, and is left as it was', async () => {
+  const shared = await scratch();
+  chmodSync(shared, 0o1777);
+  writeFileSync(join(shared, 'theirs'), '');
+
+  for (const command of ['up', 'mcp']) {
+    expect(await runCli([command, '--port', '0', '--data', shared])).toMatchObject(oneLine('other files.*--data'));
+  }
+  expect([statSync(shared).mode & 0o7777, readdirSync(shared)]).toEqual([0o1777, ['theirs']]);
 });
 
 test('doctor finds all that a sandbox needs', async () => {

@@ -11,7 +11,7 @@
  */
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { chmod, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { chmod, mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
 import { z } from 'zod';
@@ -38,6 +38,9 @@ export class StateFolder {
   async create(): Promise<void> {
     try {
       await mkdir(this.path, { recursive: true, mode: 0o700 });
+      if (await this.#servesOthers()) {
+        throw new Error('it holds other files, and would have to be made private');
+      }
       await chmod(this.path, 0o700);
     } catch (cause) {
       throw new Failure(
@@ -98,6 +101,13 @@ export class StateFolder {
 
   withdrawHub(): Promise<void> {
     return rm(this.file('hub.json'), { force: true });
+  }
+
+  /** Taking a folder such as /tmp would lock everyone else out of it. A fresh volume holds lost+found alone. */
+  async #servesOthers(): Promise<boolean> {
+    const names = (await readdir(this.path)).filter((name) => name !== 'lost+found');
+    const isOpen = ((await stat(this.path)).mode & 0o077) !== 0;
+    return isOpen && names.length > 0 && !names.includes('codesk.db');
   }
 
   async #read<Value>(name: string, schema: z.ZodType<Value>): Promise<Value | undefined> {
