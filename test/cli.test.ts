@@ -48,15 +48,22 @@ test('every command has help with an example', async () => {
   }
 });
 
-test.for(['dance', 'up --port x', 'up --size 5x5', 'token create', 'look --colour', 'machine remove'])(
-  'wrong usage exits with 2, and with --json is one value: %s',
-  async (words) => {
-    const { code, stdout } = await runCli([...words.split(' '), '--json']);
+test.for([
+  'dance',
+  'up --port x',
+  'up --size 5x5',
+  'up --listen= --help',
+  'up --listen localhost:80',
+  'machine',
+  'token create',
+  'look --colour',
+  'machine remove',
+])('wrong usage exits with 2, and with --json is one value: %s', async (words) => {
+  const { code, stdout } = await runCli([...words.split(' '), '--json']);
 
-    expect(code).toBe(2);
-    expect(JSON.parse(stdout)).toMatchObject({ ok: false, delivered: false, error: { code: 'invalid_input' } });
-  },
-);
+  expect(code).toBe(2);
+  expect(JSON.parse(stdout)).toMatchObject({ ok: false, delivered: false, error: { code: 'invalid_input' } });
+});
 
 test('a command with no hub says how to start one', async () => {
   expect(await runCli(['look', '--data', await scratch()])).toMatchObject(oneLine('codesk up'));
@@ -100,6 +107,7 @@ describe('with a hub that runs', () => {
       stdout: '--json --help -m ',
       stderr: '',
     });
+    expect(await codesk.cli('exec', 'ls', '-l')).toMatchObject({ code: 2, stderr: expect.stringContaining('Put --') });
     expect(await codesk.cli('exec', '--python', '--', 'import sys; sys.exit(3)')).toMatchObject(oneLine('exit code 3'));
     expect(
       await runCli(['exec', '--stdin', '--', 'rev'], { env: { CODESK_DATA: `${codesk.data}/` }, stdin: 'abc\n' }),
@@ -145,10 +153,37 @@ describe('with a hub that runs', () => {
     expect(await runCli(['look'], elsewhere)).toMatchObject(oneLine('revoked'));
   });
 
+  test('an empty name, as from a variable that is not set, is refused and never stands for the only machine', async () => {
+    for (const words of [
+      ['machine', 'stop', ''],
+      ['machine', 'remove', '.'],
+      ['look', '-m', ''],
+    ]) {
+      expect(await codesk.cli(...words)).toMatchObject(oneLine('machine: .* is no name'));
+    }
+    expect(await codesk.cli('token', 'revoke', '')).toMatchObject(oneLine('token: .* is no name'));
+    expect(await codesk.owner.machine('desk')).toMatchObject({ state: 'running' });
+  });
+
+  test('a token that was pasted badly is named as the cause', async () => {
+    for (const command of ['look', 'mcp']) {
+      expect(await codesk.cli(command, '--token', '“codesk_abc…”')).toMatchObject(oneLine('--token'));
+    }
+  });
+
   test('console prints a fresh sign-in link', async () => {
     const { loginUrl } = JSON.parse((await codesk.cli('console', '--json')).stdout);
 
     expect(await codesk.owner.signIn(new URL(loginUrl).hash.slice(1))).toHaveProperty('token');
+  });
+});
+
+test('commands reach a hub that listens on an address of its own behind a proxy', async () => {
+  const desk = await startDesk(['--listen', '127.0.0.2', '--public-url', 'https://desk.example.org']);
+
+  expect(await desk.cli('machine', 'list')).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('https://desk.example.org/machines/desk'),
   });
 });
 

@@ -2,7 +2,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { z } from 'zod';
 import { Connection } from '../client/connection.ts';
-import { HubClient } from '../client/hub-client.ts';
+import { HubClient, machinePath } from '../client/hub-client.ts';
 import { parseInput } from '../protocol/parse.ts';
 import type { ToolResult } from '../protocol/tool.ts';
 import { chooseMachine, type GlobalOptions, hubAccess } from './hub-access.ts';
@@ -40,7 +40,7 @@ export async function callTool<Result>(
   const machine = await chooseMachine(new HubClient(access), options.machine ?? fields.machine ?? undefined);
 
   const body = { request_id: options.requestId, wait_ms: options.waitMs, ...fields };
-  return new Connection(access).json('POST', `machines/${encodeURIComponent(machine)}/${route}`, schema, body);
+  return new Connection(access).json('POST', machinePath(machine, `/${route}`), schema, body);
 }
 
 /** Says on stderr why a result is not ok, and whether anything happened. */

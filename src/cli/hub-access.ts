@@ -16,9 +16,18 @@ export function stateFolder({ data }: GlobalOptions): StateFolder {
   return new StateFolder(data || undefined);
 }
 
+/** One that was pasted with quotes or an ellipsis fits in no header, and would pass for a hub that does not answer. */
+export function givenToken(options: GlobalOptions): string | undefined {
+  const token = options.token?.trim();
+  if (token !== undefined && !/^[!-~]+$/.test(token)) {
+    throw new Failure('invalid_input', '--token: it is empty, or holds a character that no token has. Copy it again.');
+  }
+  return token;
+}
+
 /** A token that is given is the only credential used, and a local one is never sent to a hub elsewhere. */
 export async function hubAccess(options: GlobalOptions, role: 'owner' | 'agent'): Promise<Required<ConnectionOptions>> {
-  const token = options.token?.trim();
+  const token = givenToken(options);
   if (options.url) {
     if (!/^https?:$/.test(URL.parse(options.url)?.protocol ?? '')) {
       throw new Failure('invalid_input', `--url: "${options.url}" is not an address such as http://127.0.0.1:7420.`);
@@ -46,7 +55,7 @@ export async function ownerClient(options: GlobalOptions): Promise<HubClient> {
 }
 
 export async function chooseMachine(client: HubClient, name: string | undefined): Promise<string> {
-  if (name) {
+  if (name !== undefined) {
     return name;
   }
 

@@ -60,7 +60,8 @@ try {
     printFailure({ json }, Failure.from(error));
   } else if (error.exitCode !== 0) {
     if (json) {
-      printFailure({ json }, new Failure('invalid_input', error.message.replace(/^error: /, '')));
+      const message = error.code === 'commander.help' ? 'Name a command.' : error.message.replace(/^error: /, '');
+      printFailure({ json }, new Failure('invalid_input', message));
     }
     process.exitCode = 2;
   }

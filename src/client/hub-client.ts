@@ -16,12 +16,21 @@ import {
 import type { ControlRequest } from '../protocol/control.ts';
 import { type DesktopAction, type DesktopResult, desktopResultSchema } from '../protocol/desktop.ts';
 import { type Exec, type ExecResult, execResultSchema } from '../protocol/exec.ts';
+import { Failure } from '../protocol/failure.ts';
 import { type Machine, machineSchema, type NewMachine } from '../protocol/machine.ts';
 import type { ToolFields } from '../protocol/tool.ts';
 import { Connection, type ConnectionOptions } from './connection.ts';
 
-function machinePath(machine: string, rest = ''): string {
-  return `machines/${encodeURIComponent(machine)}${rest}`;
+/** In an address, an empty name or one of dots would lead to another route. */
+function segment(field: string, name: string): string {
+  if (/^\.{0,2}$/.test(name)) {
+    throw new Failure('invalid_input', `${field}: "${name}" is no name. Give a name or an id.`);
+  }
+  return encodeURIComponent(name);
+}
+
+export function machinePath(machine: string, rest = ''): string {
+  return `machines/${segment('machine', machine)}${rest}`;
 }
 
 /** A refusal is thrown as a `Failure`, except by `act` and `exec`, whose results say it. */
@@ -40,15 +49,15 @@ export class HubClient {
     return this.#connection.json('GET', 'machines', z.array(machineSchema));
   }
 
-  machine(machine: string): Promise<Machine> {
+  async machine(machine: string): Promise<Machine> {
     return this.#connection.json('GET', machinePath(machine), machineSchema);
   }
 
-  act(machine: string, action: DesktopAction & ToolFields, signal?: AbortSignal): Promise<DesktopResult> {
+  async act(machine: string, action: DesktopAction & ToolFields, signal?: AbortSignal): Promise<DesktopResult> {
     return this.#connection.json('POST', machinePath(machine, '/actions'), desktopResultSchema, action, signal);
   }
 
-  exec(machine: string, command: Exec & ToolFields, signal?: AbortSignal): Promise<ExecResult> {
+  async exec(machine: string, command: Exec & ToolFields, signal?: AbortSignal): Promise<ExecResult> {
     return this.#connection.json('POST', machinePath(machine, '/exec'), execResultSchema, command, signal);
   }
 
@@ -56,19 +65,19 @@ export class HubClient {
     return this.#connection.json('POST', 'machines', machineSchema, machine);
   }
 
-  startMachine(machine: string): Promise<Machine> {
+  async startMachine(machine: string): Promise<Machine> {
     return this.#connection.json('POST', machinePath(machine, '/start'), machineSchema);
   }
 
-  stopMachine(machine: string): Promise<Machine> {
+  async stopMachine(machine: string): Promise<Machine> {
     return this.#connection.json('POST', machinePath(machine, '/stop'), machineSchema);
   }
 
-  removeMachine(machine: string): Promise<Machine> {
+  async removeMachine(machine: string): Promise<Machine> {
     return this.#connection.json('DELETE', machinePath(machine), machineSchema);
   }
 
-  control(machine: string, request: ControlRequest): Promise<Machine> {
+  async control(machine: string, request: ControlRequest): Promise<Machine> {
     return this.#connection.json('POST', machinePath(machine, '/control'), machineSchema, request);
   }
 
@@ -92,8 +101,8 @@ export class HubClient {
     return this.#connection.json('POST', 'tokens', createdTokenSchema, token);
   }
 
-  revokeToken(id: string): Promise<TokenRecord> {
-    return this.#connection.json('DELETE', `tokens/${encodeURIComponent(id)}`, tokenRecordSchema);
+  async revokeToken(id: string): Promise<TokenRecord> {
+    return this.#connection.json('DELETE', `tokens/${segment('token', id)}`, tokenRecordSchema);
   }
 
   createLoginLink(): Promise<{ loginUrl: string }> {

@@ -61,9 +61,10 @@ export async function openHub(options: HubOptions): Promise<Hub> {
     async listen(address, ports) {
       // Loaded only now, so that a desktop can be starting meanwhile.
       const { createServer } = await import('./http/server.ts');
-      server = await createServer(services, options.consoleDirectory);
+      let local = '';
+      server = await createServer(services, options.consoleDirectory, () => local);
 
-      const local = await listen(server, address, ports);
+      local = await listen(server, address, ports);
       url ??= local;
       return local;
     },

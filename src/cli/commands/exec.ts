@@ -33,6 +33,7 @@ export function addExecCommand(program: Command): void {
     .option('--stdin', "pass this command's input on to it")
     .option('--background', 'return at once and leave it running')
     .option('--timeout-ms <ms>', 'when to end it; 45000 by default', parseNumber)
+    .showHelpAfterError('Put -- before a program that has options: codesk exec -- ls -l')
     .addHelpText('after', example('codesk exec -- ls -l'))
     .action((words: string[], _, command: Command) => exec(words, command.optsWithGlobals()));
 }

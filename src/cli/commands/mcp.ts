@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { type GlobalOptions, hubAccess, stateFolder } from '../hub-access.ts';
+import { type GlobalOptions, givenToken, hubAccess, stateFolder } from '../hub-access.ts';
 import { example } from '../output.ts';
 import { addUpOptions } from './up.ts';
 
@@ -25,7 +25,7 @@ export function addMcpCommand(program: Command): void {
         reachHub: () =>
           options.url
             ? hubAccess(options, 'agent')
-            : joinSharedHub(stateFolder(options), options.token?.trim(), upArguments),
+            : joinSharedHub(stateFolder(options), givenToken(options), upArguments),
       });
     });
 }

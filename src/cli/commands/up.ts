@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type Command, InvalidArgumentError, Option } from 'commander';
@@ -29,6 +30,15 @@ function parsePublicUrl(text: string): string {
   return url.href;
 }
 
+/** To Node an empty address, as from a variable that is not set, means every interface. */
+function parseAddress(text: string): string {
+  const address = text.trim().replace(/^\[(.*)\]$/, '$1');
+  if (!isIP(address) && !/^[\w.-]+$/.test(address)) {
+    throw new InvalidArgumentError('Write it as 127.0.0.1, and give the port with --port.');
+  }
+  return address;
+}
+
 /** `mcp` takes these too, for the hub that it may have to start. */
 export function addUpOptions(command: Command): Command {
   const sandboxOnly = ['profile', 'provider', 'size', 'mount', 'forward'];
@@ -39,7 +49,7 @@ export function addUpOptions(command: Command): Command {
       ),
     )
     .option('--port <number>', `where to listen, ${DEFAULT_PORT} by default; 0 picks a free port`, parsePort)
-    .option('--listen <address>', 'the address to listen on', '127.0.0.1')
+    .option('--listen <address>', 'the address to listen on', parseAddress, '127.0.0.1')
     .option('--public-url <url>', 'where people reach it, if through a proxy or from another computer', parsePublicUrl)
     .option(
       '--load <file>',

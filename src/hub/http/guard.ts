@@ -9,9 +9,9 @@ import { Unauthorized } from './errors.ts';
 const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '[::1]'];
 const ticketQuery = z.object({ ticket: z.string() });
 
-export function guard(api: Api, services: Services): void {
+export function guard(api: Api, services: Services, localUrl: () => string): void {
   api.addHook('onRequest', async (request) => {
-    checkAddress(request, URL.parse(services.url()));
+    checkAddress(request, URL.parse(services.url()), URL.parse(localUrl()));
 
     const { access = request.is404 ? 'token' : 'person' } = request.routeOptions.config;
     if (typeof access === 'object') {
@@ -40,9 +40,9 @@ export function guard(api: Api, services: Services): void {
 }
 
 /** A foreign Host is DNS rebinding; a foreign Origin is another site's page, also one on another port of this computer. */
-function checkAddress({ headers }: FastifyRequest, hub: URL | null): void {
+function checkAddress({ headers }: FastifyRequest, hub: URL | null, local: URL | null): void {
   const host = URL.parse(`http://${headers.host}`);
-  if (!host || !(LOOPBACK_NAMES.includes(host.hostname) || host.hostname === hub?.hostname)) {
+  if (!host || ![...LOOPBACK_NAMES, hub?.hostname, local?.hostname].includes(host.hostname)) {
     throw new Failure(
       'denied',
       'The hub does not answer under this host name. Use its own address, or start it with --public-url.',

@@ -33,7 +33,8 @@ const contentSecurityPolicy = {
   },
 };
 
-export async function createServer(services: Services, consoleDirectory: string): Promise<Api> {
+/** `localUrl` is where commands on this computer reach it, once it listens. */
+export async function createServer(services: Services, consoleDirectory: string, localUrl: () => string): Promise<Api> {
   // Requests are not logged: an address may hold a ticket.
   const loggerInstance: FastifyBaseLogger = services.log.child({}, { level: 'error' });
   const api = Fastify({
@@ -67,7 +68,7 @@ export async function createServer(services: Services, consoleDirectory: string)
     },
   });
   answerErrors(api);
-  guard(api, services);
+  guard(api, services, localUrl);
 
   api.get(
     '/healthz',
