@@ -131,6 +131,20 @@ test('a takeover is private: calls and stills are refused, and a running command
   expect((await desk.owner.still('desk')).type).toBe('image/jpeg');
 });
 
+test('revoking a token also ends a command whose result is held back', async () => {
+  const desk = await startDesk();
+  const person = await watch(desk);
+  const isRunning = () => desk.processes().some(({ name }) => name === 'tail');
+  const running = desk.agent.exec({ argv: ['tail', '-f', '/dev/null'], wait_ms: 0 });
+  await expect.poll(isRunning).toBe(true);
+  await person.claim();
+  expect(await running).toMatchObject({ error: { code: 'human_in_control' } });
+
+  await desk.owner.revokeToken(desk.agent.id);
+
+  await expect.poll(isRunning).toBe(false);
+});
+
 test('after a takeover each agent must see the screen before it aims by coordinates', async () => {
   const desk = await startDesk();
   const other = await desk.newAgent('other');

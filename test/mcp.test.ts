@@ -1,6 +1,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { MAX_REQUEST_BYTES } from '../src/protocol/limits.ts';
 import { runCli, startCodesk, temporaryFolder } from './fixtures/codesk.ts';
 import { mcpOnHttp, mcpOnStdio } from './fixtures/mcp.ts';
 import { descendantsOf, survivorsOf } from './fixtures/sandbox.ts';
@@ -91,6 +92,24 @@ describe('with a hub that runs', () => {
 
     expect(await first.desktop({ action: 'move', x: 1, y: 1 })).toMatchObject({ ok: true });
     expect(await second.desktop({ action: 'move', x: 1, y: 1 })).toMatchObject({ error: { code: 'stale_view' } });
+  });
+
+  test("on stdio, the hub's refusal of a request's size or token reaches the agent as that refusal", async () => {
+    const { id, token } = await codesk.newAgent('doomed');
+    const { call } = await mcpOnStdio(['--data', codesk.data, '--token', token]);
+
+    expect(await call('exec', { argv: ['cat'], stdin: 'x'.repeat(MAX_REQUEST_BYTES) })).toMatchObject({
+      delivered: false,
+      error: { code: 'too_large' },
+    });
+    await codesk.owner.revokeToken(id);
+    expect(await call('exec', { argv: ['true'] })).toMatchObject({ delivered: false, error: { code: 'revoked' } });
+  });
+
+  test('--machine also holds for a call whose machine is null', async () => {
+    const { desktop } = await mcpOnStdio(['--data', codesk.data, '--machine', 'elsewhere']);
+
+    expect(await desktop({ action: 'look', machine: null })).toMatchObject({ error: { code: 'not_found' } });
   });
 
   test('a wrong token is one line, and never falls back to the local one', async () => {

@@ -3,7 +3,7 @@ import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/cli
 import { type CallToolResult, ProtocolError, Server } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { version } from '../../app/installation.ts';
-import { Failure, messageOf } from '../../protocol/failure.ts';
+import { Failure, messageOf, refusalSchema } from '../../protocol/failure.ts';
 import { newId } from '../../protocol/ids.ts';
 import { MCP_PROGRESS_MS } from '../../protocol/limits.ts';
 import { OBSERVER_HEADER } from '../../protocol/tool.ts';
@@ -31,7 +31,7 @@ export async function bridgeStdio({ readOnly, machine, reachHub }: BridgeOptions
     const client = new Client({ name: 'codesk', version });
 
     await client
-      .connect(new StreamableHTTPClientTransport(endpoint, { requestInit: { headers } }))
+      .connect(new StreamableHTTPClientTransport(endpoint, { requestInit: { headers }, fetch: fetchOrRefuse }))
       .catch((cause: unknown) => {
         throw new Failure(
           'unavailable',
@@ -68,7 +68,10 @@ export async function bridgeStdio({ readOnly, machine, reachHub }: BridgeOptions
         mcpReq.notify({ method: 'notifications/progress', params: { progressToken, progress } });
 
       try {
-        const call = { name: params.name, arguments: { machine, ...params.arguments } };
+        const call = {
+          name: params.name,
+          arguments: { ...params.arguments, machine: params.arguments?.machine ?? machine },
+        };
         return await (await hub()).callTool(call, {
           signal: mcpReq.signal,
           onprogress,
@@ -84,6 +87,21 @@ export async function bridgeStdio({ readOnly, machine, reachHub }: BridgeOptions
     });
     return server;
   });
+}
+
+/** The hub refuses some requests before MCP sees them. Those are known to have done nothing. */
+async function fetchOrRefuse(url: string | URL, init?: RequestInit): Promise<Response> {
+  const response = await fetch(url, init);
+  if (response.status === 401) {
+    throw new Failure('revoked', 'The token is wrong or was revoked. Stop, and do not work around it.');
+  }
+
+  const isJson = response.headers.get('content-type')?.startsWith('application/json');
+  const refusal = !response.ok && isJson && refusalSchema.safeParse(await response.clone().json()).data;
+  if (refusal) {
+    throw Failure.fromRefusal(refusal);
+  }
+  return response;
 }
 
 function lost(error: unknown): CallToolResult {

@@ -115,7 +115,7 @@ async function untilAnswered(
   { accounts }: Services,
   credential: Credential,
   signals: (AbortSignal | undefined)[],
-  { controller }: SharedCall,
+  { controller, result: outcome }: SharedCall,
   answer: Promise<ToolResult>,
 ): Promise<ToolResult> {
   const cancel = (): void => controller.abort();
@@ -131,6 +131,8 @@ async function untilAnswered(
     isRevoked = true;
     cancel();
   });
+  // A call whose result is held back runs on after its caller has been answered.
+  outcome.then(stopListening, stopListening);
 
   try {
     const result = await answer;
@@ -141,7 +143,6 @@ async function untilAnswered(
     }
     return result;
   } finally {
-    stopListening();
     for (const signal of signals) {
       signal?.removeEventListener('abort', cancel);
     }
