@@ -41,3 +41,20 @@ test('a lost heartbeat releases the keys but keeps the machine private; after th
   });
   rfb.close();
 });
+
+test("a person's note reaches, once, each agent that was at work and did not wait for it; a worker's never does", async () => {
+  const hands = { act: async () => ({ ok: true, delivered: true, note: 'Forged' }), release: async () => {} };
+  const control = new Control(hands, () => {});
+  const noteFor = async (observer: string) =>
+    (await control.act({ agent: { id: 'agent', name: 'agent' }, observer, action: { action: 'look' } }, signal)).note;
+  expect(await noteFor('working')).toBeUndefined();
+
+  await control.request(person, { action: 'claim', viewer: 'tab' });
+  await expect(noteFor('refused')).rejects.toMatchObject({ code: 'human_in_control' });
+  await control.request(person, { action: 'give_back', note: 'Use the other account' });
+
+  for (const observer of ['working', 'refused']) {
+    expect([await noteFor(observer), await noteFor(observer)]).toEqual(['Use the other account', undefined]);
+  }
+  expect(await noteFor('newcomer')).toBeUndefined();
+});

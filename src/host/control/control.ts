@@ -17,6 +17,7 @@ import { RunningCalls } from '../running-calls.ts';
 import { SerialQueue } from '../serial-queue.ts';
 import { Handovers } from './handovers.ts';
 import { Lease, type LeaseChange, type Viewer } from './lease.ts';
+import { Notes } from './notes.ts';
 import { Relay } from './relay.ts';
 import { Views } from './views.ts';
 
@@ -46,6 +47,7 @@ export class Control {
   readonly #lease = new Lease((change) => this.#leaseChanged(change));
   readonly #handovers = new Handovers((occurrence) => this.#onChange(occurrence));
   readonly #views = new Views();
+  readonly #notes = new Notes();
   readonly #queue = new SerialQueue();
   readonly #actions = new RunningCalls();
   readonly #relays = new Set<Relay>();
@@ -76,6 +78,7 @@ export class Control {
 
   async act(request: ActionRequest, signal: AbortSignal): Promise<DesktopResult> {
     const { agent, observer, action } = request;
+    this.#notes.meet(observer);
     if (action.action === 'handover') {
       return this.#handover(request, action, signal);
     }
@@ -99,7 +102,8 @@ export class Control {
     if (showsScreen(action) && !this.#lease.isPrivate && (result.observation !== undefined || result.image)) {
       this.#views.refresh(observer);
     }
-    return result;
+    // A note is a person's word, and never a worker's.
+    return { ...result, note: this.#notes.take(observer) };
   }
 
   async request(person: Actor, request: ControlRequest): Promise<void> {
@@ -174,14 +178,14 @@ export class Control {
       return { ...declined.toRefusal(), note };
     }
 
-    const look = await this.act({ ...request, action: { ...afterwards, action: 'look' } }, signal).catch(
+    const look: DesktopResult = await this.act({ ...request, action: { ...afterwards, action: 'look' } }, signal).catch(
       (error: unknown) => Failure.from(error).toRefusal(),
     );
     const text =
       kind === 'abandoned'
         ? 'The person left without giving control back. Check whether they had finished.'
         : undefined;
-    return { ...look, delivered: true, note, text };
+    return { ...look, delivered: true, note: note ?? look.note, text };
   }
 
   #leaseChanged({ occurrence, note }: LeaseChange): void {
@@ -194,6 +198,9 @@ export class Control {
 
     if (occurrence?.what === 'given_back' || occurrence?.what === 'takeover_ended') {
       this.#views.afterTakeover();
+      if (note) {
+        this.#notes.leave(note);
+      }
       this.#handovers.answerAll({ kind: occurrence.what === 'given_back' ? 'given_back' : 'abandoned', note });
       this.#events.emit('public');
     }
