@@ -120,6 +120,17 @@ test.each(['the machine', 'the bridge'])('when %s ends, so does the viewer', asy
   await expect.poll(() => close).toHaveBeenCalledOnce();
 });
 
+test('a viewer whose machine goes away during the greeting was cut off, and did not leave', async () => {
+  const { dial, open, close } = await start(undefined);
+  const [stream, machine] = streamPair();
+  open.mockResolvedValue({ stream, close });
+  machine.end('RFB 003');
+
+  await expect(RfbClient.connect(dial())).rejects.toThrow();
+
+  await expect.poll(() => close).toHaveBeenCalledWith(true);
+});
+
 test('a busy port is one line with the remedy', async () => {
   const { bridge, open } = await start(undefined);
   await expect(serveVnc({ port: bridge.port, password: undefined, open })).rejects.toThrow(

@@ -91,7 +91,9 @@ async function serveViewer(
     const machineGone = ended(stream);
     const firstGone = Promise.race([gone.then(() => 'viewer'), machineGone.then(() => 'machine')]);
     const greeted = orRefuse(verdicts, () => greetMachine(stream).then(() => true));
-    if (await Promise.race([greeted, gone])) {
+    const outcome = await Promise.race([greeted, gone.then(() => false)]);
+    wasCutOff = outcome === undefined;
+    if (outcome) {
       clearTimeout(deadline);
       verdicts.admit();
       viewer.pipe(stream).pipe(viewer);
