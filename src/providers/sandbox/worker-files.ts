@@ -3,12 +3,12 @@
  * their places relative to each other, so Node finds each package as it does on the host, however it was installed.
  */
 import { existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { z } from 'zod';
 import { Failure } from '../../protocol/failure.ts';
 import { CODESK, isWithin } from './places.ts';
 
-const WORKER_PACKAGES = ['zod', 'x11', 'dbus-native', 'koffi', 'sharp'];
+export const WORKER_PACKAGES = ['zod', 'x11', 'dbus-native', 'koffi', 'sharp'];
 
 const NODE_PREFIX = `${CODESK}/node`;
 export const NODE = `${NODE_PREFIX}/bin/node`;
@@ -83,8 +83,11 @@ function nodeLibraries(): string[] {
     .flatMap((name) => ['--ro-bind', join(folder, name), `${NODE_PREFIX}/lib/${name}`]);
 }
 
+/** Never a node_modules folder itself, since Node finds the packages in it by that name. */
 function commonFolder(paths: string[]): string {
-  const shared = lineage(paths[0] ?? '/').find((folder) => paths.every((path) => isWithin(path, folder)));
+  const shared = lineage(paths[0] ?? '/').find(
+    (folder) => basename(folder) !== 'node_modules' && paths.every((path) => isWithin(path, folder)),
+  );
   return shared ?? '/';
 }
 
