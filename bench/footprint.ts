@@ -2,11 +2,11 @@
 import { strict as assert } from 'node:assert';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { startCodesk } from '../test/fixtures/codesk.ts';
 import { descendantsOf } from '../test/fixtures/sandbox.ts';
 import { type Figure, median } from './figures.ts';
+import { cpuMilliseconds, megabytes } from './usage.ts';
 
 const STARTS = 7;
 const SETTLE_MS = 5000;
@@ -66,23 +66,6 @@ async function startPeer(): Promise<Started> {
       }
     },
   };
-}
-
-const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
-
-function megabytes(pids: number[]): number {
-  return (
-    (sum(pids.map((pid) => Number(/^Pss: +(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))?.[1]))) *
-      1024) /
-    1e6
-  );
-}
-
-function cpuMilliseconds(pids: number[]): number {
-  const threads = pids.flatMap((pid) =>
-    readdirSync(`/proc/${pid}/task`).map((thread) => `/proc/${pid}/task/${thread}/schedstat`),
-  );
-  return sum(threads.map((file) => Number.parseInt(readFileSync(file, 'utf8'), 10))) / 1e6;
 }
 
 async function measure(start: () => Promise<Started>) {

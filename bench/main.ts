@@ -1,19 +1,81 @@
-/** `npm run bench [NAME...]`: each figure beside its target, and beside a peer measured in the same run. */
+/**
+ * `npm run bench -- [NAME...] [--subject factory|page] [--rounds N]`: each figure beside its target, and beside a peer
+ * measured in the same run.
+ */
 import { cpus } from 'node:os';
-import { printFigures } from './figures.ts';
+import { Argument, InvalidArgumentError, Option, program } from 'commander';
+import { characters } from './characters.ts';
+import { type Desk, withDesk } from './desk.ts';
+import { type Figure, printFigures } from './figures.ts';
 import { footprint } from './footprint.ts';
+import { growth } from './growth.ts';
+import { clicks, typing } from './input.ts';
+import { firstLooks, repeatedLooks } from './looks.ts';
+import { missingPackages, type Package } from './packages.ts';
+import { screenshots } from './screenshots.ts';
+import { type Subject, subjects } from './subjects.ts';
 
-const benchmarks = { footprint };
+interface Options {
+  subject?: keyof typeof subjects;
+  rounds?: number;
+}
 
-const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
-const unknown = names.filter((name) => !Object.hasOwn(benchmarks, name));
-if (unknown.length > 0) {
-  console.error(`No benchmark is named ${unknown.join(' or ')}. There are: ${Object.keys(benchmarks).join(', ')}.`);
-  process.exit(2);
+interface Benchmark {
+  needs: Package[];
+  run(options: Options): Promise<Figure[]>;
+}
+
+function onSubjects(
+  measure: (desk: Desk, subject: Subject, rounds: number) => Promise<Figure[]>,
+  usualRounds: number,
+  needs: Package[],
+): Benchmark {
+  return {
+    needs: ['chromium', 'gtk-3-examples', 'xdotool', ...needs],
+    run: ({ subject, rounds = usualRounds }) =>
+      withDesk(async (desk) => {
+        const figures = [];
+        for (const each of subject ? [subjects[subject]] : Object.values(subjects)) {
+          figures.push(...(await measure(desk, each, rounds)));
+        }
+        return figures;
+      }),
+  };
+}
+
+const benchmarks: Record<string, Benchmark> = {
+  footprint: { needs: ['tigervnc-standalone-server'], run: footprint },
+  looks: onSubjects(firstLooks, 5, ['python3-pyatspi']),
+  repeats: onSubjects(repeatedLooks, 9, ['python3-pyatspi']),
+  characters: onSubjects(characters, 1, ['python3-pyatspi']),
+  screenshots: onSubjects(screenshots, 15, ['scrot']),
+  clicks: onSubjects(clicks, 9, ['python3-pyatspi', 'scrot']),
+  typing: onSubjects(typing, 3, ['python3-pyatspi']),
+  growth: { needs: ['chromium', 'xdotool'], run: ({ rounds = 3 }) => growth(rounds) },
+};
+
+function parseRounds(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) {
+    throw new InvalidArgumentError('Give a whole number from 1 up.');
+  }
+  return Number(text);
+}
+
+program
+  .name('npm run bench --')
+  .addArgument(new Argument('[names...]', 'all by default').choices(Object.keys(benchmarks)))
+  .addOption(new Option('--subject <name>', 'only this application').choices(Object.keys(subjects)))
+  .option('--rounds <count>', 'how many rounds each median is taken of', parseRounds)
+  .parse();
+
+const names = program.args.length > 0 ? program.args : Object.keys(benchmarks);
+const missing = missingPackages(names.flatMap((name) => benchmarks[name].needs));
+if (missing.length > 0) {
+  program.error(`Some programs are missing. Install them with: sudo apt-get install ${missing.join(' ')}`);
 }
 
 console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.versions.node}`);
 for (const name of names) {
   console.log(`\n## ${name}\n`);
-  printFigures(await benchmarks[name]());
+  printFigures(await benchmarks[name].run(program.opts()));
 }

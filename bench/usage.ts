@@ -1,0 +1,30 @@
+/** What processes use, by the kernel's accounts. */
+import { readdirSync, readFileSync } from 'node:fs';
+
+const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
+
+/** A process or thread may end at any moment, and then counts as nothing. */
+function unlessGone(read: () => number): number {
+  try {
+    return read();
+  } catch (error) {
+    if (['ENOENT', 'ESRCH'].includes(error.code)) {
+      return 0;
+    }
+    throw error;
+  }
+}
+
+export function megabytes(pids: number[]): number {
+  const kibibytes = (pid: number) =>
+    Number(/^Pss: +(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))?.[1]);
+  return (sum(pids.map(kibibytes)) * 1024) / 1e6;
+}
+
+export function cpuMilliseconds(pids: number[]): number {
+  const ofThread = (folder: string) =>
+    unlessGone(() => Number.parseInt(readFileSync(`${folder}/schedstat`, 'utf8'), 10));
+  const ofProcess = (pid: number) =>
+    unlessGone(() => sum(readdirSync(`/proc/${pid}/task`).map((thread) => ofThread(`/proc/${pid}/task/${thread}`))));
+  return sum(pids.map(ofProcess)) / 1e6;
+}
