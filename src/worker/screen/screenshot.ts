@@ -1,6 +1,6 @@
 /** Single pictures of the screen, with the cursor drawn in: screenshots for agents, and stills for the console. */
 import type { PngOptions, Sharp } from 'sharp';
-import type { Frame, Patch, Screen } from '../../drivers/screen.ts';
+import type { Frame, Screen } from '../../drivers/screen.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { defaultScale, type Rectangle, type Size } from '../../protocol/geometry.ts';
 import { MAX_SCREENSHOT_BYTES, MAX_SCREENSHOT_EDGE, STILL_SIZE } from '../../protocol/limits.ts';
@@ -29,41 +29,33 @@ const PNG_ATTEMPTS: PngOptions[] = [
   { compressionLevel: 2, palette: true, colours: 16, effort: 1, dither: 0 },
 ];
 
-export async function takeScreenshot(screen: Screen, options: ScreenshotOptions = {}): Promise<Screenshot> {
-  const patch = await captureWithCursor(screen, options.area && wholePixels(options.area));
-  const largest = MAX_SCREENSHOT_EDGE / Math.max(patch.width, patch.height);
-  const scale = Math.min(options.scale ?? defaultScale(patch), largest);
-  const width = Math.max(1, Math.round(patch.width * scale));
-  const height = Math.max(1, Math.round(patch.height * scale));
+export function takeScreenshot(screen: Screen, options: ScreenshotOptions = {}): Promise<Screenshot> {
+  return withImage(screen, options.area && wholePixels(options.area), async (open, size) => {
+    const largest = MAX_SCREENSHOT_EDGE / Math.max(size.width, size.height);
+    const scale = Math.min(options.scale ?? defaultScale(size), largest);
+    const width = Math.max(1, Math.round(size.width * scale));
+    const height = Math.max(1, Math.round(size.height * scale));
 
-  const open = await imageOf(patch);
-  for (const attempt of PNG_ATTEMPTS) {
-    const png = await open().resize(width, height, { fit: 'fill' }).png(attempt).toBuffer();
-    if (png.length <= MAX_SCREENSHOT_BYTES) {
-      return { base64: png.toString('base64'), width, height, scale };
+    for (const attempt of PNG_ATTEMPTS) {
+      // Text is as sharp as with Lanczos, whose ringing makes the file a fifth larger.
+      const png = await open().resize(width, height, { fit: 'fill', kernel: 'cubic' }).png(attempt).toBuffer();
+      if (png.length <= MAX_SCREENSHOT_BYTES) {
+        return { base64: png.toString('base64'), width, height, scale };
+      }
     }
-  }
-  throw new Failure('too_large', 'The screenshot is too large to send. Ask for a smaller region or scale.');
+    throw new Failure('too_large', 'The screenshot is too large to send. Ask for a smaller region or scale.');
+  });
 }
 
 /** A small JPEG of the whole screen, in base64. */
-export async function takeStill(screen: Screen): Promise<string> {
-  const open = await imageOf(await captureWithCursor(screen, undefined));
-  const jpeg = await open()
-    .resize({ ...STILL_SIZE, fit: 'inside', withoutEnlargement: true })
-    .jpeg()
-    .toBuffer();
-  return jpeg.toString('base64');
-}
-
-async function captureWithCursor(screen: Screen, area: Rectangle | undefined): Promise<Patch> {
-  const [patch, cursor] = await Promise.all([screen.capture(area), screen.cursor()]);
-  if (patch.pixels.length === 0) {
-    throw new Failure('invalid_input', 'That area has no part on the screen. Choose one that has.');
-  }
-
-  drawCursor(patch, cursor);
-  return patch;
+export function takeStill(screen: Screen): Promise<string> {
+  return withImage(screen, undefined, async (open) => {
+    const jpeg = await open()
+      .resize({ ...STILL_SIZE, fit: 'inside', withoutEnlargement: true })
+      .jpeg()
+      .toBuffer();
+    return jpeg.toString('base64');
+  });
 }
 
 function wholePixels({ x, y, width, height }: Rectangle): Rectangle {
@@ -72,20 +64,46 @@ function wholePixels({ x, y, width, height }: Rectangle): Rectangle {
   return { x: left, y: top, width: Math.round(x + width) - left, height: Math.round(y + height) - top };
 }
 
-/** Uses up the frame's pixels. sharp is loaded here, so that a worker which takes no picture never pays for it. */
-async function imageOf({ width, height, pixels }: Frame): Promise<() => Sharp> {
-  const { default: sharp } = await import('sharp');
+/** sharp is loaded here, so that a worker which takes no picture never pays for it. */
+async function withImage<Result>(
+  screen: Screen,
+  area: Rectangle | undefined,
+  use: (open: () => Sharp, size: Size) => Promise<Result>,
+): Promise<Result> {
+  const [{ default: sharp }, cursor] = await Promise.all([import('sharp'), screen.cursor()]);
   // No picture is used twice, so a cache would only hold memory.
   sharp.cache(false);
 
-  const words = new Uint32Array(pixels.buffer, pixels.byteOffset, width * height);
-  for (let index = 0, offset = 0; index < words.length; index++, offset += 3) {
-    const word = words[index] ?? 0;
-    pixels[offset] = word >> 16;
-    pixels[offset + 1] = word >> 8;
-    pixels[offset + 2] = word;
-  }
+  const { width, height, room } = await screen.borrow(area, (patch) => {
+    if (patch.pixels.length === 0) {
+      throw new Failure('invalid_input', 'That area has no part on the screen. Choose one that has.');
+    }
+    drawCursor(patch, cursor);
+    return { width: patch.width, height: patch.height, room: toRgb(patch) };
+  });
 
-  const rgb = pixels.subarray(0, words.length * 3);
-  return () => sharp(rgb, { raw: { width, height, channels: 3 } });
+  try {
+    const rgb = new Uint8Array(room, 0, width * height * 3);
+    return await use(() => sharp(rgb, { raw: { width, height, channels: 3 } }), { width, height });
+  } finally {
+    spareRoom = new WeakRef(room);
+  }
+}
+
+/** Megabytes that are newly taken make V8 collect its whole heap, which costs more than the picture does. */
+let spareRoom: WeakRef<ArrayBuffer> | undefined;
+
+function toRgb({ width, height, pixels }: Frame): ArrayBuffer {
+  const words = new Uint32Array(pixels.buffer, pixels.byteOffset, width * height);
+  const spare = spareRoom?.deref();
+  spareRoom = undefined;
+
+  // Each pixel is written as four bytes, of which the next pixel overwrites the last.
+  const length = words.length * 3 + 1;
+  const room = spare && spare.byteLength >= length ? spare : new ArrayBuffer(length);
+  const view = new DataView(room);
+  for (let index = 0; index < words.length; index++) {
+    view.setUint32(index * 3, (words[index] ?? 0) << 8);
+  }
+  return room;
 }
