@@ -22,7 +22,7 @@ export function oneOf(fields: [string, ...string[]], advice: string): Rule {
 }
 
 export function checkRules(rules: Rule[], action: object, context: z.RefinementCtx): void {
-  const given = (field: string): boolean => Reflect.get(action, field) !== undefined;
+  const given = (field: string): boolean => (Reflect.get(action, field) ?? false) !== false;
   for (const rule of rules) {
     const [field, message] = rule(given) ?? [];
     if (field) {
@@ -46,4 +46,9 @@ export function parsesAs(parse: (text: string) => unknown): (text: string, conte
       context.addIssue({ code: 'custom', message: error.message });
     }
   };
+}
+
+/** "localhost:3000" parses too, with "localhost" as its scheme. */
+export function isAddress(text: string): boolean {
+  return URL.canParse(text) && !/^[^:]+:\d+(?:[/?#]|$)|[\p{Cc}\p{Cs}]/u.test(text);
 }

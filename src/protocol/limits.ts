@@ -33,6 +33,8 @@ export const DEFAULT_ACTION_TIMEOUT_MS = 10 * SECOND;
 export const MAX_ACTION_TIMEOUT_MS = 5 * MINUTE;
 /** What an action may take beyond its own waits before the host gives up on it. */
 export const ACTION_OVERRUN_MS = 2 * MINUTE;
+/** Node fires a longer timer at once. */
+export const MAX_TIMER_MS = 2 ** 31 - 1;
 /** Beyond this, a file is the better way in. */
 export const MAX_TYPED_LENGTH = 100_000;
 /** Selectors and key sequences are short; this keeps their parsers' work small. */
@@ -59,6 +61,18 @@ export const REGISTRATION_WAIT_MS = 500;
 export const FOCUS_WAIT_MS = 2000;
 /** What a notch or three of a real wheel does. */
 export const DEFAULT_SCROLL_STEPS = 3;
+/** A long form. A batch keeps other agents waiting, and goes on without its agent seeing the screen. */
+export const MAX_BATCH_ACTIONS = 100;
+/** Enough for a signature. */
+export const MAX_PATH_POINTS = 1000;
+/** Longer addresses are refused by most servers. */
+export const MAX_URL_LENGTH = 8192;
+/** Time for a slow page to arrive, within the minute that an MCP client waits. */
+export const NAVIGATION_WAIT_MS = 30 * SECOND;
+/** A control that does not show its new value by then has not taken it. */
+export const READ_BACK_MS = 2000;
+/** What finding a target, raising its window, scrolling to it and settling can add up to, in one step of a batch. */
+export const STEP_ALLOWANCE_MS = 30 * SECOND;
 
 // Pictures
 
@@ -227,6 +241,24 @@ export const TYPING_STALL_MS = 10_000;
 export const REMAP_WAIT_MS = 1000;
 /** What a window that answers no ping is given to read its keys. */
 export const UNPINGED_PAUSE_MS = 50;
+/** The host allows this for each character: a stock window manager takes half of it over each remapped key. */
+export const KEY_ALLOWANCE_MS = 100;
+/** An agent that pressed a key or a button and has not released it by then has forgotten it. */
+export const HOLD_LIMIT_MS = 30 * SECOND;
+/** A toolkit that gets a press, a motion and a release in one frame sees a click, so a drag rests at both ends. */
+export const DRAG_REST_MS = 80;
+/** A drag moves once a frame, as a mouse does. */
+export const DRAG_FRAME_MS = 16;
+/** The motions that a drag is made of at least: the first few only start it, and a drop zone wants more than one. */
+export const DRAG_MOTIONS = 12;
+/** Chromium answers a hit test with a guess, and has its page's own answer within this time. */
+export const HIT_TEST_MS = 10;
+/** What lies over a target for no longer than this was fading away, or was a guess. */
+export const COVER_WAIT_MS = 300;
+/** No real element has more ancestors; a faulty tree may loop. */
+export const MAX_ANCESTORS = 200;
+/** A pane that does not say where its hidden contents are is searched a page at a time, for this many pages. */
+export const MAX_SCROLLED_PAGES = 100;
 
 // Windows
 

@@ -5,6 +5,7 @@ import type { Programs } from '../drivers/programs.ts';
 import { workerContract } from '../protocol/worker-contract.ts';
 import { serve } from '../tunnel/serve.ts';
 import { act } from './actions/act.ts';
+import { Holds } from './actions/holds.ts';
 import { Observers } from './elements/observers.ts';
 import { References } from './elements/references.ts';
 import { exec } from './exec/exec.ts';
@@ -16,7 +17,8 @@ import { Uplink } from './uplink.ts';
 export async function work(transport: Duplex, driver: Driver, programs: Programs): Promise<void> {
   const uplink = new Uplink();
   const references = new References(() => uplink.reserveReferences());
-  const desktop = { driver, programs, references, observers: new Observers() };
+  const holds = new Holds(driver.input);
+  const desktop = { driver, programs, references, holds, observers: new Observers() };
   const viewers = new RfbServer(driver.screen, driver.input);
 
   const running = new Set<Promise<unknown>>();
@@ -26,11 +28,11 @@ export async function work(transport: Duplex, driver: Driver, programs: Programs
   }
 
   // The worker before this one may have been killed in the middle of anything.
-  await Promise.all([driver.input.releaseAll(), programs.endAbandoned()]);
+  await Promise.all([holds.releaseAll(), programs.endAbandoned()]);
 
   await serve(transport, workerContract, {
     calls: {
-      release: () => driver.input.releaseAll().then(() => ({})),
+      release: () => holds.releaseAll().then(() => ({})),
       act: ({ observer, action }, signal) => track(act(desktop, observer, action, signal)),
       exec: (request, signal) => track(exec(programs, request, signal)),
       still: async () => ({ jpeg: await takeStill(driver.screen) }),
@@ -44,5 +46,5 @@ export async function work(transport: Duplex, driver: Driver, programs: Programs
   // The end of the transport has cancelled every call.
   viewers.close();
   await Promise.allSettled(running);
-  await driver.input.releaseAll();
+  await holds.releaseAll();
 }

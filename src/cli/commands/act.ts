@@ -27,11 +27,28 @@ const shortForms: Record<ActionName, ShortForm> = {
   look: { summary: 'list windows and their elements', words: 'target', example: '--window active' },
   screenshot: { summary: 'save a picture of the screen', example: '--output screen.png' },
   windows: { summary: 'list the windows', example: '' },
+  read: { summary: "print an element's whole text or value", words: 'target', example: 'role=document' },
   click: { summary: 'click an element, or a point given as X Y', words: 'target', example: '"role=button name=Save"' },
   move: { summary: 'move the pointer to an element, or a point given as X Y', words: 'target', example: '700 400' },
+  drag: { summary: 'drag an element, or a point given as X Y', words: 'target', example: 'Report --to Archive' },
+  press: { summary: 'hold keys or a button down', words: 'keys', example: '--button left' },
+  release: { summary: 'let go of keys or a button', words: 'keys', example: 'shift' },
+  cursor: { summary: "print the pointer's place", example: '' },
   scroll: { summary: 'turn the wheel', words: 'direction', example: 'down --amount 5' },
   type: { summary: 'type text', words: 'text', example: '--target Search -- "--help"' },
   key: { summary: 'press keys', words: 'keys', example: 'ctrl+s' },
+  fill: {
+    summary: 'set a text, a number, an option or a check box, given as TARGET VALUE',
+    words: 'target',
+    example: 'Quantity 4',
+  },
+  navigate: { summary: 'load a page in the browser', words: 'url', example: 'https://example.org' },
+  links: { summary: "list a page's links", example: '' },
+  batch: {
+    summary: 'carry out several actions, given as a JSON array',
+    words: 'actions',
+    example: `'[{"action":"fill","target":"User","value":"ada"},{"action":"key","keys":"Return"}]'`,
+  },
   wait: { summary: 'wait until an element is there', words: 'expect', example: '"text~=Saved"' },
   open: {
     summary: 'start a program and wait for its window',
@@ -62,7 +79,7 @@ export function addActCommands(program: Command): void {
     }
 
     const fields = Object.entries(desktopFields)
-      .filter(([name]) => name in shape && name !== 'command')
+      .filter(([name]) => name in shape && name !== 'command' && name !== 'actions')
       .map(([name, schema]) => ({ name, option: optionFor(name, schema) }));
     for (const { option } of fields) {
       command.addOption(option);
@@ -71,7 +88,7 @@ export function addActCommands(program: Command): void {
     withOutput(command).action(() => {
       const options = command.optsWithGlobals<ActOptions>();
       const given = Object.fromEntries(fields.map(({ name, option }) => [name, options[option.attributeName()]]));
-      return act(options, { action, ...given, ...fromWords(form.words, command.args, 'x' in shape) });
+      return act(options, { action, ...given, ...fromWords(form.words, command.args, shape, given) });
     });
   }
 }
@@ -89,6 +106,9 @@ function optionFor(name: string, schema: z.ZodType): Option {
   if (schema instanceof z.ZodBoolean) {
     return new Option(flag, describe(schema));
   }
+  if (name === 'path') {
+    return new Option(`${flag} <json>`, describe(schema)).argParser(parseJson);
+  }
   if (schema instanceof z.ZodArray) {
     const parseItem = schema.element instanceof z.ZodNumber ? parseNumber : String;
     return new Option(`${flag} <a,b,...>`, describe(schema)).argParser((text) =>
@@ -103,12 +123,25 @@ function optionFor(name: string, schema: z.ZodType): Option {
   return schema instanceof z.ZodEnum ? option.argParser(lowerCase) : option;
 }
 
-function fromWords(field: string | undefined, words: string[], takesPoint: boolean): Record<string, unknown> {
+function fromWords(
+  field: string | undefined,
+  words: string[],
+  shape: object,
+  given: Record<string, unknown>,
+): Record<string, unknown> {
   if (!field || words.length === 0) {
     return {};
   }
-  if (field === 'target' && takesPoint && words.length === 2 && words.every((word) => /^-?\d+(\.\d+)?$/.test(word))) {
+  if (field === 'target' && 'x' in shape && words.length === 2 && words.every((word) => /^-?\d+(\.\d+)?$/.test(word))) {
     return { x: Number(words[0]), y: Number(words[1]) };
+  }
+  if ('value' in shape && given.value === undefined) {
+    return given.target === undefined
+      ? { target: words[0], value: words.length > 1 ? words.slice(1).join(' ') : undefined }
+      : { value: words.join(' ') };
+  }
+  if (field === 'actions') {
+    return { actions: parseJson(words.join(' ')) };
   }
   return { [field]: field === 'command' ? words : words.join(' ') };
 }
@@ -128,11 +161,14 @@ async function act(options: ActOptions, input: unknown): Promise<void> {
   reportRefusal(result);
 }
 
-function asText({ note, text, url, windows, image, observation }: DesktopResult, file: string | undefined): string {
+function asText(result: DesktopResult, file: string | undefined): string {
+  const { note, text, x, y, url, windows, image, observation, results = [] } = result;
   const listed = observation ? [] : (windows ?? []);
   return [
     note && `Note: ${note}`,
+    ...results.map((step) => asText(step, file)),
     text,
+    x !== undefined && `${x} ${y}`,
     url,
     ...listed.map(
       ({ ref, title, active, box }) =>

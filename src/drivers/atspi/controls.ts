@@ -1,8 +1,28 @@
-/** Requests to applications, by AT-SPI. */
-import type { Controls } from '../controls.ts';
+/** Questions and requests to applications, by AT-SPI. */
+import type { Point } from '../../protocol/geometry.ts';
+import { MAX_READ_TEXT_LENGTH } from '../../protocol/limits.ts';
+import type { Condition, Controls, Option, Range } from '../controls.ts';
 import type { Element } from '../elements.ts';
+import type { Window } from '../windows.ts';
+import { coverAt, liesAt } from './aim.ts';
+import { controlMethods } from './control-methods.ts';
 import type { AtspiElements } from './elements.ts';
+import { hasState, LiveObject } from './live-object.ts';
 import { methods } from './methods.ts';
+import { offers } from './nodes.ts';
+import { ariaRole } from './roles.ts';
+import { scrollByBars } from './scroll-bars.ts';
+import { is, statesOf } from './states.ts';
+
+const DEFUNCT_STATE = 6;
+/** What toolkits call the action that a click sets off, the most fitting first. */
+const CLICKS = ['click', 'press', 'toggle', 'check', 'uncheck', 'jump', 'select', 'open', 'switch', 'activate'];
+/** A field's own action is that of the Return key. */
+const FIELDS = ['textbox', 'spinbutton', 'terminal'];
+const OPTIONS = ['menuitem', 'listitem', 'option'];
+const OPTION_HOLDERS = ['menu', 'list', 'listbox', 'group'];
+/** A combo box holds a list, which may hold groups. */
+const OPTION_DEPTH = 3;
 
 export class AtspiControls implements Controls {
   readonly #elements: AtspiElements;
@@ -11,16 +31,148 @@ export class AtspiControls implements Controls {
     this.#elements = elements;
   }
 
+  async condition(element: Element): Promise<Condition | undefined> {
+    const object = this.#objectOf(element);
+    const node = await object.node();
+    if (!node || hasState(node.states, DEFUNCT_STATE)) {
+      return undefined;
+    }
+
+    const [length, selections = 0] = offers(node, 'Text')
+      ? await Promise.all([object.ask(methods.characterCount), object.ask(controlMethods.selectionCount)])
+      : [];
+    const [start = 0, end = 0] = (selections > 0 && (await object.ask(controlMethods.selection))) || [];
+    return {
+      disabled: statesOf(node).includes('disabled'),
+      focused: is(node, 'focused'),
+      editable: is(node, 'editable'),
+      multiline: is(node, 'multiline'),
+      on: is(node, 'mixed') ? undefined : is(node, 'checked') || is(node, 'pressed'),
+      invalid: is(node, 'invalid'),
+      length,
+      selected: Math.abs(end - start),
+    };
+  }
+
+  liesAt(element: Element, window: Window, point: Point): Promise<boolean> {
+    return liesAt(this.#objectOf(element), window, point);
+  }
+
+  coverAt(element: Element, window: Window, point: Point): Promise<Pick<Element, 'role' | 'name'> | undefined> {
+    return coverAt(this.#objectOf(element), element.role, window, point);
+  }
+
+  async text(element: Element): Promise<string | undefined> {
+    const object = this.#objectOf(element);
+    const length = (await object.offers('Text')) ? await object.ask(methods.characterCount) : undefined;
+    return length ? object.ask(methods.text(0, Math.min(length, MAX_READ_TEXT_LENGTH))) : length === 0 ? '' : undefined;
+  }
+
+  async range(element: Element): Promise<Range | undefined> {
+    const object = this.#objectOf(element);
+    if (!(await object.offers('Value'))) {
+      return undefined;
+    }
+
+    const [value, minimum, maximum, toolkit] = await Promise.all([
+      object.ask(methods.currentValue),
+      object.ask(controlMethods.minimum),
+      object.ask(controlMethods.maximum),
+      object.application.ask(methods.toolkitName),
+    ]);
+    // Chromium gives zero for a bound that a number field lacks.
+    const isVague = toolkit === 'Chromium' && element.role === 'spinbutton';
+    const known = (bound: number | undefined): number | undefined => (isVague && bound === 0 ? undefined : bound);
+    return { value: value ?? Number.NaN, minimum: known(minimum), maximum: known(maximum) };
+  }
+
+  options(element: Element): Promise<Option[]> {
+    return optionsIn(this.#objectOf(element), OPTION_DEPTH);
+  }
+
+  async address(element: Element): Promise<string | undefined> {
+    const object = this.#objectOf(element);
+    if (element.role === 'link') {
+      return (await object.ask(controlMethods.linkAddress)) || undefined;
+    }
+    // Chromium's name for it, and Firefox's.
+    const found = await Promise.all(
+      ['URI', 'DocURL'].map((name) => object.ask(controlMethods.documentAttribute(name))),
+    );
+    return found.find(Boolean);
+  }
+
   async focus(element: Element): Promise<boolean> {
-    return (await this.#elements.ask(element, methods.grabFocus)) ?? false;
+    return (await this.#objectOf(element).ask(methods.grabFocus)) ?? false;
   }
 
   async moveCaretToEnd(element: Element): Promise<boolean> {
-    const length = await this.#elements.ask(element, methods.characterCount);
-    return length !== undefined && ((await this.#elements.ask(element, methods.setCaret(length))) ?? false);
+    const object = this.#objectOf(element);
+    const length = await object.ask(methods.characterCount);
+    return length !== undefined && ((await object.ask(methods.setCaret(length))) ?? false);
   }
 
   async scrollIntoView(element: Element): Promise<boolean> {
-    return (await this.#elements.ask(element, methods.scrollTo)) ?? false;
+    const object = this.#objectOf(element);
+    return (await object.ask(methods.scrollTo)) || scrollByBars(object);
   }
+
+  async activate(element: Element): Promise<boolean> {
+    return !FIELDS.includes(element.role) && activate(this.#objectOf(element));
+  }
+
+  async setText(element: Element, text: string): Promise<boolean> {
+    const object = this.#objectOf(element);
+    return (await object.offers('EditableText')) && ((await object.ask(controlMethods.setText(text))) ?? false);
+  }
+
+  async setNumber(element: Element, value: number): Promise<boolean> {
+    const object = this.#objectOf(element);
+    return (await object.offers('Value')) && ((await object.ask(controlMethods.setNumber(value))) ?? false);
+  }
+
+  async choose(element: Element, option: Option): Promise<boolean> {
+    const [holder, item] = [this.#objectOf(element), this.#objectOf(option)];
+    // GTK 3 makes the choice in the combo box. An item of its closed menu would only pretend to.
+    if ((await holder.application.ask(methods.toolkitName))?.toLowerCase() === 'gtk') {
+      const index = (await holder.offers('Selection')) ? await item.ask(controlMethods.indexInParent) : undefined;
+      return index !== undefined && ((await holder.ask(controlMethods.selectChild(index))) ?? false);
+    }
+    return activate(item);
+  }
+
+  #objectOf({ id, handle }: Pick<Element, 'id' | 'handle'>): LiveObject {
+    return new LiveObject(this.#elements, handle ?? id);
+  }
+}
+
+async function activate(object: LiveObject): Promise<boolean> {
+  const count = ((await object.offers('Action')) && (await object.ask(controlMethods.actionCount))) || 0;
+  // A widget's own actions come before those that it inherits.
+  const indices = Array.from({ length: Math.min(count, CLICKS.length) }, (_, index) => index);
+  const names = await Promise.all(indices.map((index) => object.ask(controlMethods.actionName(index))));
+
+  const index = CLICKS.map((click) => names.findIndex((name) => name?.toLowerCase() === click)).find((at) => at >= 0);
+  return index !== undefined && ((await object.ask(controlMethods.doAction(index))) ?? false);
+}
+
+async function optionsIn(holder: LiveObject, depth: number): Promise<Option[]> {
+  const found = await Promise.all(
+    (await holder.children()).map(async (child): Promise<Option[]> => {
+      const node = await child.node();
+      const role = ariaRole(node?.role ?? 0);
+      if (node && OPTIONS.includes(role)) {
+        return [
+          {
+            id: child.key,
+            name: node.name.trim(),
+            disabled: statesOf(node).includes('disabled'),
+            selected: is(node, 'selected'),
+          },
+        ];
+      }
+      return depth > 1 && OPTION_HOLDERS.includes(role) ? optionsIn(child, depth - 1) : [];
+    }),
+  );
+  return found.flat().filter(({ name }) => name !== '');
 }

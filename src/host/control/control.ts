@@ -1,17 +1,12 @@
 /** One display's control: it admits agents' actions and viewers' input under the lease, and never both at once. */
 import { EventEmitter, once } from 'node:events';
 import type { Duplex } from 'node:stream';
-import { showsScreen, usesCoordinates } from '../../protocol/action-traits.ts';
+import { longestTimeOf, showsScreen, usesCoordinates } from '../../protocol/action-traits.ts';
 import type { ControlRequest } from '../../protocol/control.ts';
 import type { ActionOf, DesktopAction, DesktopResult } from '../../protocol/desktop.ts';
 import { abortFailure, type Delivered, Failure } from '../../protocol/failure.ts';
 import type { Occurrence } from '../../protocol/host-contract.ts';
-import {
-  ACTION_OVERRUN_MS,
-  DEFAULT_ACTION_TIMEOUT_MS,
-  MAX_QUEUED_ACTIONS,
-  MAX_VIEWERS,
-} from '../../protocol/limits.ts';
+import { ACTION_OVERRUN_MS, MAX_QUEUED_ACTIONS, MAX_TIMER_MS, MAX_VIEWERS } from '../../protocol/limits.ts';
 import type { Actor, MachineStatus } from '../../protocol/machine.ts';
 import { RunningCalls } from '../running-calls.ts';
 import { SerialQueue } from '../serial-queue.ts';
@@ -210,9 +205,8 @@ export class Control {
 
 /** A worker keeps an action's deadlines itself. This one is for a worker that fails to. */
 function deadlineOf(action: DesktopAction): { milliseconds: number; failure: Failure } {
-  const duration = 'duration_ms' in action ? (action.duration_ms ?? 0) : 0;
   return {
-    milliseconds: (action.timeout_ms ?? DEFAULT_ACTION_TIMEOUT_MS) + duration + ACTION_OVERRUN_MS,
+    milliseconds: Math.min(longestTimeOf(action) + ACTION_OVERRUN_MS, MAX_TIMER_MS),
     failure: new Failure(
       'timeout',
       'The action took too long and was stopped. Look at the screen before you try again.',

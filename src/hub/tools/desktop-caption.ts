@@ -5,15 +5,26 @@ import { MAX_CAPTION_LENGTH } from '../../protocol/limits.ts';
 type Actions = { [Name in ActionName]: ActionOf<Name> };
 
 /** `place` is what the action aimed at, or empty. */
-const wording: { [Name in ActionName]: (action: Actions[Name], place: string) => string } = {
+const wording: { [Name in ActionName]: (action: Actions[Name], place: string, result?: DesktopResult) => string } = {
   look: (_, place) => `Look at ${place || 'the screen'}`,
   screenshot: () => 'Take a screenshot',
   windows: () => 'List the windows',
+  read: (_, place) => `Read ${place}`,
+  cursor: () => 'Find the pointer',
+  links: () => 'List the links',
   wait: ({ expect, duration_ms = 0 }) => (expect ? 'Wait for the screen to change' : `Wait ${duration_ms / 1000} s`),
   click: ({ button = 'left', count = 1 }, place) => `${clickName(button, count)} ${place}`,
   move: (_, place) => `Point at ${place}`,
   scroll: ({ direction }, place) => join('Scroll', direction, place && `in ${place}`),
-  type: ({ text }, place) => join('Type', characters([...text].length), place && `into ${place}`),
+  drag: (_, place) => join('Drag', place || 'along a path'),
+  press: ({ button, keys }) => `Hold ${heldName(button, keys)}`,
+  release: ({ button, keys }) => `Release ${heldName(button, keys)}`,
+  type: ({ text }, place) =>
+    join('Type', text === undefined ? 'a secret' : characters([...text].length), place && `into ${place}`),
+  fill: (_, place) => `Fill in ${place}`,
+  // The rest of an address may hold a password or a token.
+  navigate: ({ url }) => `Go to ${new URL(url).host || 'a page'}`,
+  batch: ({ actions }, _, result) => actions.map((step, index) => captionOf(step, result?.results?.[index])).join('; '),
   key: ({ keys }, place) => join('Press', withoutText(keys), place && `in ${place}`),
   open: ({ command: [program] }) => `Open ${program}`,
   handover: ({ reason }) => `Ask for a person: ${reason}`,
@@ -23,7 +34,7 @@ export function captionOf<Name extends ActionName>(
   action: Actions[Name] & { action: Name },
   result?: DesktopResult,
 ): string {
-  const text = wording[action.action](action, result?.target ?? placeOf(action));
+  const text = wording[action.action](action, result?.target ?? placeOf(action), result);
   return text.length > MAX_CAPTION_LENGTH ? `${text.slice(0, MAX_CAPTION_LENGTH - 1)}…` : text;
 }
 
@@ -56,6 +67,10 @@ function clickName(button: string, count: number): string {
 /** Single characters, also shifted, are typed text by another name. */
 function withoutText(keys: string): string {
   return keys.replace(/(?<=^|\s)(shift\+)?\S(?=\s|$)/giu, '•');
+}
+
+function heldName(button: string | undefined, keys: string | undefined): string {
+  return keys === undefined ? `the ${button} button` : withoutText(keys);
 }
 
 function characters(count: number): string {

@@ -3,7 +3,7 @@
  * observe. Delivery, verification and observation are three facts, and no failure of one changes another.
  */
 import { setMaxListeners } from 'node:events';
-import { actionTraits } from '../../protocol/action-traits.ts';
+import { mutates, showsScreen } from '../../protocol/action-traits.ts';
 import type { ActionName, ActionOf, DesktopAction, DesktopResult } from '../../protocol/desktop.ts';
 import { abortFailure, Failure, messageOf, refuseIfAborted } from '../../protocol/failure.ts';
 import { INPUT_READ_MS } from '../../protocol/limits.ts';
@@ -11,14 +11,22 @@ import { parseSelector } from '../../protocol/selector.ts';
 import { Changes } from '../changes.ts';
 import { Finder } from '../elements/finder.ts';
 import type { Action, Desktop, Turn } from './action.ts';
+import { batch } from './batch.ts';
 import { click } from './click.ts';
+import { cursor } from './cursor.ts';
+import { drag } from './drag.ts';
 import { verify } from './expectation.ts';
+import { fill } from './fill.ts';
 import { Hands } from './hands.ts';
 import { key } from './key.ts';
+import { links } from './links.ts';
 import { look } from './look.ts';
 import { move } from './move.ts';
+import { navigate } from './navigate.ts';
 import { observe } from './observe.ts';
 import { open } from './open.ts';
+import { press, release } from './press.ts';
+import { read } from './read.ts';
 import { screenshot } from './screenshot.ts';
 import { scroll } from './scroll.ts';
 import { type } from './type.ts';
@@ -29,13 +37,22 @@ const actions: { [Name in ActionName]: Action<Name> } = {
   look,
   screenshot,
   windows,
+  read,
   click,
   move,
+  drag,
   scroll,
+  press,
+  release,
+  cursor,
   type,
   key,
+  fill,
   wait,
   open,
+  navigate,
+  links,
+  batch: (action, turn) => batch(action, turn, carryOut),
   handover: () =>
     Promise.reject(new Failure('unsupported', 'A handover is for the host to carry out, not the worker.')),
 };
@@ -46,7 +63,7 @@ export async function act(
   action: DesktopAction,
   signal: AbortSignal,
 ): Promise<DesktopResult> {
-  const { driver, programs, references } = desktop;
+  const { driver, references, holds } = desktop;
   // Each application that is being read listens for the cancel.
   setMaxListeners(0, signal);
 
@@ -56,14 +73,19 @@ export async function act(
     observer,
     signal,
     finder: new Finder(driver, references, changes, signal),
-    hands: new Hands(driver, programs, signal),
+    hands: new Hands(desktop, signal),
     changes,
     report: {},
   };
 
   try {
+    const heldBefore = holds.all;
     const failure = await carryOut(action, turn).then(() => undefined, Failure.from);
-    if (!failure || turn.hands.hasSent || turn.report.verified === false) {
+    if (failure || signal.aborted) {
+      // The release that was to follow will not come.
+      await Promise.all(holds.all.filter((held) => !heldBefore.includes(held)).map((held) => holds.release(held)));
+    }
+    if (!failure || turn.hands.hasSent || turn.report.verified === false || action.action === 'batch') {
       await observeAfter(action, turn);
     }
     return resultOf(failure, turn);
@@ -85,7 +107,7 @@ async function carryOut(action: DesktopAction, turn: Turn): Promise<void> {
   };
 
   refuseIfAborted(turn.signal);
-  if (!actionTraits[action.action].mutates) {
+  if (!mutates(action) && action.action !== 'batch') {
     // A read is meant to show the screen on which its expectation holds.
     await checkExpectation();
     return perform(action.action, action, turn);
@@ -102,14 +124,13 @@ async function carryOut(action: DesktopAction, turn: Turn): Promise<void> {
 }
 
 async function observeAfter(action: DesktopAction, turn: Turn): Promise<void> {
-  const { mutates } = actionTraits[action.action];
-  const kind = action.observe ?? (mutates || action.action === 'wait' ? 'diff' : 'none');
+  const kind = action.observe ?? defaultObservation(action, turn);
   if (kind === 'none' || turn.signal.aborted) {
     return;
   }
 
   try {
-    if (mutates) {
+    if (turn.hands.hasSent) {
       await turn.changes.settle();
     }
     await observe(kind, turn);
@@ -119,12 +140,22 @@ async function observeAfter(action: DesktopAction, turn: Turn): Promise<void> {
   }
 }
 
+function defaultObservation(action: DesktopAction, { report }: Turn): 'diff' | 'full' | 'none' {
+  if (action.action === 'batch') {
+    // One that was to end in a look or a screenshot shows the screen also if it stops before that.
+    return showsScreen(action) && !report.image ? 'full' : 'diff';
+  }
+  return mutates(action) || action.action === 'wait' ? 'diff' : 'none';
+}
+
 function resultOf(failure: Failure | undefined, { signal, hands, report }: Turn): DesktopResult {
   if (signal.aborted) {
     // Whoever cancelled may be a person who has taken over, so nothing of the screen goes out.
     const cancellation = abortFailure(signal, hands.hasSent);
     const message = failure?.code === cancellation.code ? failure.message : cancellation.message;
-    return { ok: false, delivered: hands.hasSent, target: report.target, error: { code: cancellation.code, message } };
+    const results = report.results?.map(({ ok, delivered }) => ({ ok, delivered }));
+    const error = { code: cancellation.code, message };
+    return { ok: false, delivered: hands.hasSent, target: report.target, results, error };
   }
   if (!failure) {
     return { ok: true, delivered: true, ...report };

@@ -7,6 +7,7 @@ import type { Finder } from '../elements/finder.ts';
 import type { Observers } from '../elements/observers.ts';
 import type { References } from '../elements/references.ts';
 import type { Hands } from './hands.ts';
+import type { Holds } from './holds.ts';
 
 /** What lasts as long as the worker. */
 export interface Desktop {
@@ -14,6 +15,7 @@ export interface Desktop {
   programs: Programs;
   references: References;
   observers: Observers;
+  holds: Holds;
 }
 
 export type Report = Omit<DesktopResult, 'ok' | 'delivered' | 'error'>;

@@ -1,15 +1,41 @@
 import type { ActionOf } from '../../protocol/desktop.ts';
+import { Failure } from '../../protocol/failure.ts';
 import { parseModifier } from '../../protocol/keys.ts';
+import { describe } from '../elements/line.ts';
+import type { Located } from '../elements/scene.ts';
 import type { Turn } from './action.ts';
-import { moveTo, refuseIfDisabled } from './reach.ts';
+import { findTarget, moveTo, pointOn, refuseIfDisabled } from './reach.ts';
 
 export async function click(action: ActionOf<'click'>, turn: Turn): Promise<void> {
-  const { button = 'left', count = 1, modifiers = [] } = action;
-  await moveTo(action, turn, refuseIfDisabled);
+  const { target, window, background, button = 'left', count = 1, modifiers = [] } = action;
+  if (background && target !== undefined) {
+    return clickInBackground(await findTarget(target, window, turn), turn);
+  }
 
+  await moveTo(action, turn, refuseIfDisabled);
   await turn.hands.holding(modifiers.map(parseModifier), async () => {
     for (let clicks = 0; clicks < count; clicks++) {
       await turn.hands.click(button);
     }
   });
+}
+
+export async function clickOn(located: Located, turn: Turn): Promise<void> {
+  await turn.hands.move(await pointOn(located, turn, refuseIfDisabled));
+  await turn.hands.click('left');
+}
+
+export async function clickInBackground(located: Located, { hands }: Turn): Promise<void> {
+  const { window, element } = located;
+  refuseIfDisabled(located);
+  if (element.id === window.id || !(await hands.ask((application) => application.activate(element)))) {
+    throw noOwnAction(located);
+  }
+}
+
+export function noOwnAction({ element }: Located): Failure {
+  return new Failure(
+    'not_actionable',
+    `${describe(element)} has no action of its own for this. Leave out background, to use the pointer and the keyboard.`,
+  );
 }

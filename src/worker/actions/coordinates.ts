@@ -19,6 +19,16 @@ export function toScreenPoint(point: Point, screen: Size): Point {
   return { x: convert('x', 'width'), y: convert('y', 'height') };
 }
 
+/** The screenshot's pixel over the middle of a screen's pixel. */
+export function toAgentPoint({ x, y }: Point, screen: Size): Point {
+  const scale = defaultScale(screen);
+  const { width, height } = screenshotSize(screen);
+  return {
+    x: Math.min(width - 1, Math.ceil((x + 0.5) * scale) - 1),
+    y: Math.min(height - 1, Math.ceil((y + 0.5) * scale) - 1),
+  };
+}
+
 export function toScreenArea([left = 0, top = 0, right = 0, bottom = 0]: number[], screen: Size): Rectangle {
   const scale = defaultScale(screen);
   const area = { x: left / scale, y: top / scale, width: (right - left) / scale, height: (bottom - top) / scale };

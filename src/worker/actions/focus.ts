@@ -4,7 +4,8 @@ import { FOCUS_WAIT_MS } from '../../protocol/limits.ts';
 import { describe } from '../elements/line.ts';
 import { flatten, type Located, windowElement } from '../elements/scene.ts';
 import type { Turn } from './action.ts';
-import { activate, findTarget, type Place, pointOn, refresh, refuseIfDisabled } from './reach.ts';
+import { clickOn } from './click.ts';
+import { activate, findTarget, type Place, refresh, refuseIfDisabled } from './reach.ts';
 
 /** A click on these gives them the keyboard and does nothing else. */
 const SAFE_TO_CLICK = ['textbox', 'spinbutton', 'terminal'];
@@ -28,7 +29,7 @@ function hasFocus({ window, element }: Located): boolean {
   return window.active && isWithin;
 }
 
-async function focus(target: Located, turn: Turn): Promise<void> {
+export async function focus(target: Located, turn: Turn): Promise<void> {
   const { finder, hands, changes, driver } = turn;
   let located = target;
   refuseIfDisabled(located);
@@ -49,12 +50,11 @@ async function focus(target: Located, turn: Turn): Promise<void> {
     'not_actionable',
     `${describe(element)} would not take the keyboard. Click it, or name a field.`,
   );
-  if (!(await hands.ask('focus', element))) {
+  if (!(await hands.ask((it) => it.focus(element)))) {
     if (!SAFE_TO_CLICK.includes(element.role)) {
       throw refusal;
     }
-    await hands.move(await pointOn(located, turn));
-    await hands.click('left');
+    await clickOn(located, turn);
   }
 
   const isConfirmed = await changes.until(FOCUS_WAIT_MS, async () => {
@@ -67,6 +67,6 @@ async function focus(target: Located, turn: Turn): Promise<void> {
 
   // Focusing selects all of some fields, which typing would then destroy.
   if (element.role === 'textbox' || element.role === 'spinbutton') {
-    await hands.ask('moveCaretToEnd', element);
+    await hands.ask((it) => it.moveCaretToEnd(element));
   }
 }

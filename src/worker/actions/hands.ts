@@ -1,55 +1,71 @@
 /** Every event of an action passes here: none is sent after a cancel, and whether any was sent is never in doubt. */
+import type { Questions, Requests } from '../../drivers/controls.ts';
 import type { Driver } from '../../drivers/driver.ts';
-import type { Element } from '../../drivers/elements.ts';
 import type { Button, WheelDirection } from '../../drivers/input.ts';
 import type { Launch, Program, Programs } from '../../drivers/programs.ts';
 import type { Window } from '../../drivers/windows.ts';
 import { refuseIfAborted } from '../../protocol/failure.ts';
 import type { Point } from '../../protocol/geometry.ts';
 import { abortable } from '../abortable.ts';
+import type { Holdable, Holds } from './holds.ts';
 
 export class Hands {
   readonly #driver: Driver;
   readonly #programs: Programs;
+  readonly #holds: Holds;
   readonly #signal: AbortSignal;
-  #hasSent = false;
+  #sent = 0;
 
-  constructor(driver: Driver, programs: Programs, signal: AbortSignal) {
+  constructor({ driver, programs, holds }: { driver: Driver; programs: Programs; holds: Holds }, signal: AbortSignal) {
     this.#driver = driver;
     this.#programs = programs;
+    this.#holds = holds;
     this.#signal = signal;
   }
 
   get hasSent(): boolean {
-    return this.#hasSent;
+    return this.#sent > 0;
+  }
+
+  /** Returns a test of whether anything has been sent from now on. */
+  mark(): () => boolean {
+    const before = this.#sent;
+    return () => this.#sent > before;
   }
 
   move(point: Point): Promise<void> {
     return this.#send(() => this.#driver.input.movePointer(point));
   }
 
-  click(button: Button): Promise<void> {
-    return this.#send(async () => {
-      await this.#driver.input.setButton(button, true);
-      await this.#driver.input.setButton(button, false);
-    });
+  async click(button: Button): Promise<void> {
+    await this.press(button);
+    await this.#holds.release(button);
   }
 
   turnWheel(direction: WheelDirection): Promise<void> {
     return this.#send(() => this.#driver.input.turnWheel(direction));
   }
 
-  /** Holds keys down around some work, and lets go of them however it ends. */
-  async holding(keysyms: number[], work?: () => Promise<void>): Promise<void> {
-    const held: number[] = [];
+  /** Leaves a key or a button down, beyond this action. */
+  press(held: Holdable): Promise<void> {
+    return this.#send(() => this.#holds.press(held));
+  }
+
+  release(held: Holdable): Promise<void> {
+    return this.#send(() => this.#holds.release(held));
+  }
+
+  /** Holds keys or buttons down around some work, and lets go however it ends. What `press` holds stays down. */
+  async holding(wanted: Holdable[], work?: () => Promise<void>): Promise<void> {
+    const held: Holdable[] = [];
     try {
-      for (const keysym of keysyms) {
-        await this.#send(() => this.#driver.input.setChordKey(keysym, true));
-        held.unshift(keysym);
+      for (const each of wanted.filter((one) => !this.#holds.has(one))) {
+        await this.#send(() => this.#holds.set(each, true));
+        held.unshift(each);
       }
       await work?.();
     } finally {
-      await Promise.all(held.map((keysym) => this.#driver.input.setChordKey(keysym, false)));
+      await Promise.all(held.map((each) => this.#holds.set(each, false)));
     }
   }
 
@@ -67,22 +83,26 @@ export class Hands {
   }
 
   /** Asks an element's application to do something, and says whether it agreed. One that declines has done nothing. */
-  async ask(request: 'focus' | 'moveCaretToEnd' | 'scrollIntoView', element: Element): Promise<boolean> {
+  async ask(request: (requests: Requests) => Promise<boolean>): Promise<boolean> {
     refuseIfAborted(this.#signal);
-    const hadSent = this.#hasSent;
     // If no answer comes, the request is out all the same.
-    this.#hasSent = true;
+    this.#sent += 1;
 
-    const agreed = await abortable(this.#driver.controls[request](element), this.#signal);
-    this.#hasSent = hadSent || agreed;
+    const agreed = await abortable(request(this.#driver.controls), this.#signal);
+    this.#sent -= agreed ? 0 : 1;
     return agreed;
+  }
+
+  /** Puts a question to an element's application, which changes nothing. */
+  feel<Answer>(question: (questions: Questions) => Promise<Answer>): Promise<Answer> {
+    return abortable(question(this.#driver.controls), this.#signal);
   }
 
   /** Each of these steps either fails before it sends anything, or sends. */
   async #send<Result>(step: () => Promise<Result>): Promise<Result> {
     refuseIfAborted(this.#signal);
     const result = await step();
-    this.#hasSent = true;
+    this.#sent += 1;
     return result;
   }
 }

@@ -1,11 +1,12 @@
 /** Brings a window or an element to where a hand can get at it. */
 import type { Window } from '../../drivers/windows.ts';
 import { Failure } from '../../protocol/failure.ts';
-import type { Point, Size } from '../../protocol/geometry.ts';
+import type { Point } from '../../protocol/geometry.ts';
 import { FOCUS_WAIT_MS, TREE_WAIT_MS } from '../../protocol/limits.ts';
 import { describe } from '../elements/line.ts';
 import { type Located, windowElement } from '../elements/scene.ts';
 import type { Turn } from './action.ts';
+import { aimAt } from './aim.ts';
 import { middleOf, toScreenPoint, visiblePart } from './coordinates.ts';
 
 export interface Place {
@@ -48,56 +49,67 @@ export async function refresh(located: Located, { finder, changes }: Turn): Prom
   return found;
 }
 
-/** Where the pointer must be to reach an element, once its window is raised and it is in view. */
-export async function pointOn(target: Located, turn: Turn): Promise<Point> {
-  const { hands, changes, driver } = turn;
+/**
+ * Where the pointer must be to reach an element, once its window is raised and it is in view. `check` is put to the
+ * element each time that it is read.
+ */
+export async function pointOn(target: Located, turn: Turn, check?: (target: Located) => void): Promise<Point> {
+  const { hands, changes, finder } = turn;
   let located = target;
+  check?.(located);
 
-  if (!located.element.box && !located.window.minimized && (await hands.ask('scrollIntoView', located.element))) {
-    await changes.until(FOCUS_WAIT_MS, async () => (await turn.finder.again(target))?.element.box);
+  if (located.window.minimized || (await isBlocked(located.window, turn))) {
+    located = await raise(located, turn);
+  }
+  if (located.element.box && !(await isAsRead(located, turn))) {
+    located = await refresh(located, turn);
+  }
+
+  const { element } = located;
+  if (!visiblePart(element.box, turn.driver.screen.size) && (await hands.ask((it) => it.scrollIntoView(element)))) {
+    await changes.until(FOCUS_WAIT_MS, async () => (await finder.again(target))?.element.box);
     await changes.settle();
     located = await refresh(located, turn);
   }
 
-  if (located.window.minimized || (await coverOf(located, turn))?.isOtherWindow) {
-    await activate(located.window, turn);
-    await changes.settle();
-    located = await refresh(located, turn);
+  let aim = await aimAt(located, turn);
+  if ('cover' in aim && aim.isOtherWindow) {
+    located = await raise(located, turn);
+    aim = await aimAt(located, turn);
   }
 
-  const cover = await coverOf(located, turn);
-  if (cover) {
-    throw new Failure(
-      'not_actionable',
-      `${describe(located.element)} is covered by ${cover.name}. Close or move that.`,
-    );
+  check?.(located);
+  if ('cover' in aim) {
+    const advice = 'Close or move that, or scroll it out of the way.';
+    throw new Failure('not_actionable', `${describe(located.element)} is covered by ${aim.cover}. ${advice}`);
   }
-  return visibleMiddle(located, driver.screen.size);
+  return aim;
 }
 
-function visibleMiddle({ element }: Located, screen: Size): Point {
-  const visible = visiblePart(element.box, screen);
-  if (!visible) {
-    throw new Failure('not_actionable', `${describe(element)} is out of view. Scroll to it first.`);
-  }
-  return middleOf(visible);
+async function raise(located: Located, turn: Turn): Promise<Located> {
+  await activate(located.window, turn);
+  await turn.changes.settle();
+  return refresh(located, turn);
 }
 
-async function coverOf(
-  located: Located,
-  { driver, finder }: Turn,
-): Promise<{ name: string; isOtherWindow: boolean } | undefined> {
-  const { window, element } = located;
-  const id = await driver.windows.idAt(visibleMiddle(located, driver.screen.size));
-  if (id === window.id) {
-    return undefined;
-  }
-  if (window.popups.some((popup) => popup.id === id)) {
-    return element.floating || element.id === window.id ? undefined : { name: 'an open menu', isOtherWindow: false };
+/** Whether a modal dialog may be swallowing its clicks. Only trying to activate it tells for sure. */
+async function isBlocked({ id, pid, active }: Window, { finder }: Turn): Promise<boolean> {
+  const isInTheWay = (other: Window): boolean =>
+    other.modal && !other.minimized && other.id !== id && other.pid === pid;
+  return !active && (await finder.windows()).some(isInTheWay);
+}
+
+/** A look may come from memory, so the application itself is asked whether the element is still there and enabled. */
+async function isAsRead({ window, element }: Located, { hands }: Turn): Promise<boolean> {
+  const { id, box, states } = element;
+  if (id === window.id || !box) {
+    return true;
   }
 
-  const other = (await finder.windows()).find((each) => each.id === id);
-  return { name: other ? describe(windowElement(other)) : 'another window or a menu', isOtherWindow: true };
+  const [isThere, condition] = await hands.feel((it) =>
+    Promise.all([it.liesAt(element, window, middleOf(box)), it.condition(element)]),
+  );
+  return isThere && condition !== undefined && (!condition.disabled || states.includes('disabled'));
 }
 
 /** Moves the pointer to an action's target, coordinates or window; false if it gives none of them. */
@@ -109,12 +121,10 @@ export async function moveTo(place: Place, turn: Turn, check?: (target: Located)
   return point !== undefined;
 }
 
-async function pointOf(place: Place, turn: Turn, check?: (target: Located) => void): Promise<Point | undefined> {
+export async function pointOf(place: Place, turn: Turn, check?: (target: Located) => void): Promise<Point | undefined> {
   const { target, window: windowName, x, y } = place;
   if (target !== undefined) {
-    const located = await findTarget(target, windowName, turn);
-    check?.(located);
-    return pointOn(located, turn);
+    return pointOn(await findTarget(target, windowName, turn), turn, check);
   }
 
   const point = x === undefined || y === undefined ? undefined : toScreenPoint({ x, y }, turn.driver.screen.size);

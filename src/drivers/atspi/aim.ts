@@ -1,0 +1,105 @@
+/** Whether a click at a point would reach an object. */
+import { setTimeout as delay } from 'node:timers/promises';
+import { intersect, type Point, type Rectangle } from '../../protocol/geometry.ts';
+import { HIT_TEST_MS } from '../../protocol/limits.ts';
+import type { Element } from '../elements.ts';
+import type { Window } from '../windows.ts';
+import { controlMethods } from './control-methods.ts';
+import type { LiveObject } from './live-object.ts';
+import { methods, SCREEN_COORDINATES, WINDOW_COORDINATES } from './methods.ts';
+import { onScreen, placeWindow } from './placement.ts';
+import { ariaRole, Role } from './roles.ts';
+
+type Cover = Pick<Element, 'role' | 'name'>;
+
+const LABEL_ROLE = 29;
+const BROWSER_ENGINES = ['Chromium', 'Gecko'];
+/** A hit test may answer with what holds these, and a click there means the same. */
+const PASSIVE_ROLES = ['text', 'img', 'generic', 'group', 'paragraph', 'heading', 'listitem', 'cell', 'row'];
+
+export async function liesAt(object: LiveObject, window: Window, point: Point): Promise<boolean> {
+  const holds = (area: Rectangle | undefined): boolean =>
+    area !== undefined && intersect(area, { ...point, width: 1, height: 1 }) !== undefined;
+  if (!(await isGtk4(object))) {
+    return holds(await object.extents(SCREEN_COORDINATES));
+  }
+
+  const frames = await object.application.children();
+  const [own, ...outer] = await Promise.all([object, ...frames].map((each) => each.extents(WINDOW_COORDINATES)));
+  return outer.some((frame) => own && holds(onScreen(own, placeWindow('gtk4', frame, window))));
+}
+
+async function isGtk4({ application }: LiveObject): Promise<boolean> {
+  const [name, version = ''] = await Promise.all([
+    application.ask(methods.toolkitName),
+    application.ask(methods.toolkitVersion),
+  ]);
+  return name?.toLowerCase() === 'gtk' && Number.parseInt(version, 10) >= 4;
+}
+
+/** Only a browser's hit test knows what lies on top; a toolkit's answers with the first child that is there. */
+export async function coverAt(
+  object: LiveObject,
+  role: string,
+  window: Window,
+  point: Point,
+): Promise<Cover | undefined> {
+  const engine = (await object.application.ask(methods.toolkitName)) ?? '';
+  if (!BROWSER_ENGINES.includes(engine)) {
+    return undefined;
+  }
+
+  const line = await object.lineage();
+  const roles = await Promise.all(line.map((each) => each.ask(methods.role)));
+  const page = line[roles.lastIndexOf(Role.documentWeb)];
+  const frame = await line.at(-1)?.extents(SCREEN_COORDINATES);
+  // On a scaled screen, browsers differ in what they take a point to mean.
+  if (!page || page === object || placeWindow('other', frame, window).scale !== 1) {
+    return undefined;
+  }
+
+  if (engine === 'Chromium') {
+    // Nothing tells when the guess has been replaced.
+    await page.ask(controlMethods.atPoint(point));
+    await delay(HIT_TEST_MS);
+  }
+  const hits = await (await deepestAt(page, point)).lineage();
+  if (hits.some(({ key }) => key === object.key)) {
+    return undefined;
+  }
+
+  const strangers = hits.filter((hit) => line.every(({ key }) => key !== hit.key));
+  return strangers.length === 0 && PASSIVE_ROLES.includes(role) ? undefined : nameCover(strangers);
+}
+
+async function deepestAt(page: LiveObject, point: Point): Promise<LiveObject> {
+  const seen = new Set<string>();
+  let deepest = page;
+  for (let next: LiveObject | undefined = page; next && !seen.has(next.key); ) {
+    seen.add(next.key);
+    deepest = next;
+    next = await next.follow(controlMethods.atPoint(point));
+  }
+  return deepest;
+}
+
+/** `strangers` are what was hit and what holds it, innermost first. A label passes its click on, and is no cover. */
+async function nameCover(strangers: LiveObject[]): Promise<Cover | undefined> {
+  const nodes = (await Promise.all(strangers.map((each) => each.node()))).filter((node) => node !== undefined);
+  if (nodes.some(({ role }) => role === LABEL_ROLE)) {
+    return undefined;
+  }
+
+  const named = nodes.findLast(({ name }) => name.trim() !== '');
+  const outermost = strangers.at(-1);
+  return named
+    ? { role: ariaRole(named.role), name: named.name }
+    : ((outermost && (await firstNamedIn(outermost))) ?? { role: 'generic', name: '' });
+}
+
+async function firstNamedIn(object: LiveObject): Promise<Cover | undefined> {
+  const children = await object.children();
+  const nodes = await Promise.all(children.map((child) => child.node()));
+  const named = nodes.find((node) => node?.name.trim());
+  return named ? { role: ariaRole(named.role), name: named.name } : children[0] && firstNamedIn(children[0]);
+}

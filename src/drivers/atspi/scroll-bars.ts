@@ -1,0 +1,78 @@
+/** Scrolls an object into view by the bars of its panes, for GTK and Qt, which do not do it on request. */
+import type { Rectangle } from '../../protocol/geometry.ts';
+import { MAX_SCROLLED_PAGES } from '../../protocol/limits.ts';
+import { controlMethods } from './control-methods.ts';
+import { hasState, type LiveObject } from './live-object.ts';
+import { methods, WINDOW_COORDINATES } from './methods.ts';
+import { ariaRole } from './roles.ts';
+
+const VERTICAL_STATE = 29;
+
+interface Bar {
+  object: LiveObject;
+  isVertical: boolean;
+  value: number;
+  minimum: number;
+  maximum: number;
+}
+
+/** Whether anything was scrolled. The wheel is no way to do it: it would turn any slider that came under it. */
+export async function scrollByBars(object: LiveObject): Promise<boolean> {
+  let hasScrolled = false;
+  for (const pane of (await object.lineage()).slice(1)) {
+    for (const bar of await barsOf(pane)) {
+      const view = await pane.extents(WINDOW_COORDINATES);
+      hasScrolled = (view !== undefined && (await bringIn(object, bar, view))) || hasScrolled;
+    }
+  }
+  return hasScrolled;
+}
+
+async function barsOf(pane: LiveObject): Promise<Bar[]> {
+  const bars = await Promise.all(
+    (await pane.children()).map(async (child) =>
+      ariaRole((await child.ask(methods.role)) ?? 0) === 'scrollbar' ? readBar(child) : undefined,
+    ),
+  );
+  return bars.filter((bar) => bar !== undefined).sort((first, second) => +second.isVertical - +first.isVertical);
+}
+
+async function readBar(outer: LiveObject): Promise<Bar | undefined> {
+  // Older GTK 4 keeps the value in a child.
+  const object = (await outer.offers('Value')) ? outer : (await outer.children())[0];
+  if (!object) {
+    return undefined;
+  }
+
+  const [value, minimum = 0, maximum = 0, states = []] = await Promise.all([
+    object.ask(methods.currentValue),
+    object.ask(controlMethods.minimum),
+    object.ask(controlMethods.maximum),
+    outer.ask(methods.states),
+  ]);
+  const isVertical = hasState(states, VERTICAL_STATE);
+  return value !== undefined && maximum > minimum ? { object, isVertical, value, minimum, maximum } : undefined;
+}
+
+async function bringIn(object: LiveObject, bar: Bar, view: Rectangle): Promise<boolean> {
+  const [start, size] = bar.isVertical ? (['y', 'height'] as const) : (['x', 'width'] as const);
+  const moveTo = async (value: number): Promise<boolean> =>
+    (await bar.object.ask(controlMethods.setNumber(Math.max(bar.minimum, Math.min(bar.maximum, value))))) ?? false;
+
+  let { value } = bar;
+  let place = await object.extents(WINDOW_COORDINATES);
+  const isSearched = !place;
+  for (let page = 0; !place && page < MAX_SCROLLED_PAGES && (page === 0 || value < bar.maximum); page++) {
+    value = Math.min(bar.maximum, bar.minimum + page * view[size]);
+    await moveTo(value);
+    place = await object.extents(WINDOW_COORDINATES);
+  }
+  if (!place) {
+    await moveTo(bar.value);
+    return false;
+  }
+
+  const offset = place[start] - view[start];
+  const isInside = offset >= 0 && offset + place[size] <= view[size];
+  return isInside ? isSearched : moveTo(value + offset - Math.max(0, view[size] - place[size]) / 2);
+}

@@ -1,0 +1,77 @@
+/** Finds a point of an element that nothing covers. */
+import { Failure } from '../../protocol/failure.ts';
+import type { Point, Rectangle } from '../../protocol/geometry.ts';
+import { COVER_WAIT_MS, RECHECK_PAUSE_MS } from '../../protocol/limits.ts';
+import { describe } from '../elements/line.ts';
+import { type Located, windowElement } from '../elements/scene.ts';
+import type { Turn } from './action.ts';
+import { middleOf, visiblePart } from './coordinates.ts';
+
+export interface Covered {
+  cover: string;
+  isOtherWindow: boolean;
+}
+
+/** As parts of a box's width and height. The middle of a link that runs over two lines may not be on it. */
+const OTHER_POINTS: [number, number][] = [
+  [0.5, 0.2],
+  [0.5, 0.8],
+  [0.1, 0.8],
+  [0.9, 0.2],
+];
+
+export async function aimAt(located: Located, turn: Turn): Promise<Point | Covered> {
+  const visible = visiblePart(located.element.box, turn.driver.screen.size);
+  if (!visible) {
+    throw new Failure('not_actionable', `${describe(located.element)} is out of view. Scroll to it first.`);
+  }
+
+  const middle = middleOf(visible);
+  const windowCover = await windowOver(located, middle, turn);
+  if (windowCover) {
+    return windowCover;
+  }
+
+  const deadline = performance.now() + COVER_WAIT_MS;
+  let overlay = await overlayAt(located, middle, turn);
+  while (overlay && performance.now() < deadline) {
+    await turn.changes.pause(RECHECK_PAUSE_MS);
+    overlay = await overlayAt(located, middle, turn);
+  }
+  return overlay ? ((await clearPointIn(visible, located, turn)) ?? overlay) : middle;
+}
+
+async function clearPointIn(box: Rectangle, located: Located, turn: Turn): Promise<Point | undefined> {
+  for (const [across, down] of OTHER_POINTS) {
+    const point = { x: Math.floor(box.x + box.width * across), y: Math.floor(box.y + box.height * down) };
+    // The first answer may be about the point before.
+    const isClear = async (): Promise<boolean> => !(await overlayAt(located, point, turn));
+    if (!(await windowOver(located, point, turn)) && (await isClear()) && (await isClear())) {
+      return point;
+    }
+  }
+  return undefined;
+}
+
+async function windowOver({ window, element }: Located, point: Point, turn: Turn): Promise<Covered | undefined> {
+  const id = await turn.driver.windows.idAt(point);
+  if (id === window.id) {
+    return undefined;
+  }
+  if (window.popups.some((popup) => popup.id === id)) {
+    return element.floating || element.id === window.id ? undefined : { cover: 'an open menu', isOtherWindow: false };
+  }
+
+  const other = (await turn.finder.windows()).find((each) => each.id === id);
+  return { cover: other ? describe(windowElement(other)) : 'another window or a menu', isOtherWindow: true };
+}
+
+async function overlayAt({ window, element }: Located, point: Point, { hands }: Turn): Promise<Covered | undefined> {
+  const isInPage = element.id !== window.id && !element.floating;
+  const found = isInPage ? await hands.feel((it) => it.coverAt(element, window, point)) : undefined;
+  if (!found) {
+    return undefined;
+  }
+  const cover = found.name ? describe({ ...element, ...found }) : 'an overlay without a name';
+  return { cover: `${cover} in the same page`, isOtherWindow: false };
+}

@@ -1,0 +1,36 @@
+import type { Element } from '../../drivers/elements.ts';
+import type { ActionOf } from '../../protocol/desktop.ts';
+import { Failure } from '../../protocol/failure.ts';
+import { MAX_READ_TEXT_LENGTH } from '../../protocol/limits.ts';
+import { describe } from '../elements/line.ts';
+import { flatten } from '../elements/scene.ts';
+import type { Turn } from './action.ts';
+import { findTarget } from './reach.ts';
+
+export async function read({ target, window }: ActionOf<'read'>, turn: Turn): Promise<void> {
+  const found = await findTarget(target, window, turn);
+  if (found.element.states.includes('password')) {
+    throw new Failure('not_actionable', `${describe(found.element)} holds a password, which is never read.`);
+  }
+
+  // What is out of view belongs to its text too.
+  const [view] = await turn.finder.views('all', ({ id }) => id === found.window.id);
+  const element = (view && flatten(view.element).find(({ id }) => id === found.element.id)) ?? found.element;
+  const text = textOf(element);
+
+  turn.report.text = text.slice(0, MAX_READ_TEXT_LENGTH);
+  turn.report.complete = text.length < MAX_READ_TEXT_LENGTH && (element.value !== undefined || !view?.gap);
+}
+
+/** A field's value; or else the text within an element, a line for each part; or else its name. */
+function textOf({ role, name, value, children }: Element): string {
+  if (value !== undefined && (value !== '' || children.length === 0)) {
+    return role === 'terminal' ? value.trimEnd() : value;
+  }
+  return children.length > 0 ? children.flatMap(linesOf).join('\n') : name;
+}
+
+function linesOf({ name, value, children }: Element): string[] {
+  const own = [name, value === name ? '' : value].filter(Boolean).join(': ');
+  return [...(own ? [own] : []), ...(value ? [] : children.flatMap(linesOf))];
+}

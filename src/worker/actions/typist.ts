@@ -1,0 +1,191 @@
+/**
+ * Types a text in runs, and makes sure between them that the keys still go where they went at first. A Tab or a Return
+ * may move the focus; anything else that does so stops the typing.
+ */
+import type { Condition } from '../../drivers/controls.ts';
+import type { Element } from '../../drivers/elements.ts';
+import type { Window } from '../../drivers/windows.ts';
+import { Failure } from '../../protocol/failure.ts';
+import { parseText } from '../../protocol/keys.ts';
+import { INPUT_READ_MS, KEYS_PER_RUN } from '../../protocol/limits.ts';
+import { describe } from '../elements/line.ts';
+import { flatten, windowElement } from '../elements/scene.ts';
+import type { Turn } from './action.ts';
+
+const [TAB, RETURN] = parseText('\t\n');
+const FIELDS = ['textbox', 'spinbutton', 'combobox', 'terminal'];
+
+/** The field that has the keyboard. */
+interface Field {
+  element: Element;
+  multiline: boolean;
+  /** Its length, less the characters of the text that it has taken and those that came before it had the keyboard. */
+  base: number;
+}
+
+export class Typist {
+  readonly #keysyms: number[];
+  readonly #turn: Turn;
+  #sent = 0;
+  /** How many are known to have gone to the right place. */
+  #confirmed = 0;
+  /** How many had been sent with the last Tab or Return since the field was found. */
+  #lastMove = 0;
+  #window: Window | undefined;
+  #field: Field | undefined;
+
+  constructor(text: string, turn: Turn) {
+    this.#keysyms = parseText(text);
+    this.#turn = turn;
+  }
+
+  async type(): Promise<void> {
+    try {
+      await this.#findFocus();
+      while (this.#sent < this.#keysyms.length) {
+        await (isMove(this.#keysyms[this.#sent]) ? this.#typeMove() : this.#typeRun());
+      }
+    } catch (error) {
+      if (this.#sent === 0 || error instanceof Strayed) {
+        throw error;
+      }
+      const { code, message, candidates } = Failure.from(error);
+      throw new Failure(code, `${message} ${this.#sent} of ${this.#keysyms.length} characters were typed.`, {
+        candidates,
+      });
+    }
+  }
+
+  /** The next characters up to a Tab or a Return, and one more than a run at most. */
+  get #ahead(): number[] {
+    const next = this.#keysyms.slice(this.#sent, this.#sent + KEYS_PER_RUN + 1);
+    const end = next.findIndex(isMove);
+    return end < 0 ? next : next.slice(0, end);
+  }
+
+  async #typeRun(): Promise<void> {
+    this.#sent += await this.#turn.hands.typeRun(this.#ahead);
+    await this.#drain();
+    await this.#check();
+  }
+
+  async #typeMove(): Promise<void> {
+    const { hands, changes } = this.#turn;
+    const isReturn = this.#keysyms[this.#sent] === RETURN;
+    const submits =
+      isReturn && !this.#field?.multiline && (this.#field !== undefined || this.#window?.kind === 'dialog');
+    if (submits && this.#sent > 0) {
+      // A dialog enables its default button a moment after its field is filled, and ignores a Return before that.
+      await changes.settle();
+      await this.#check();
+    }
+
+    this.#sent += await hands.typeRun(this.#keysyms.slice(this.#sent, this.#sent + 1));
+    this.#lastMove = this.#sent;
+    if (this.#sent === this.#keysyms.length) {
+      return;
+    }
+
+    await this.#drain();
+    const stays = this.#field?.multiline && (isReturn || this.#takenBy(await this.#condition()) === this.#sent);
+    if (stays || this.#field?.element.role === 'terminal') {
+      return;
+    }
+
+    // Finding the next field takes a look, which is worth it only for a long text.
+    const isLong = this.#ahead.length > KEYS_PER_RUN;
+    if (submits || isLong) {
+      await changes.settle();
+    }
+    await this.#findFocus(isLong);
+  }
+
+  async #findFocus(withField = true): Promise<void> {
+    const { finder, hands } = this.#turn;
+    this.#confirmed = this.#sent;
+    this.#lastMove = 0;
+    this.#field = undefined;
+    this.#window = await this.#activeWindow();
+
+    const [view] = withField ? await finder.views('view', ({ id }) => id === this.#window?.id) : [];
+    const element = (view ? flatten(view.element) : []).findLast(
+      ({ role, states }) => FIELDS.includes(role) && states.includes('focused'),
+    );
+    const condition = element && (await hands.feel((it) => it.condition(element)));
+    if (element && condition?.length !== undefined) {
+      const multiline = condition.multiline || element.role === 'terminal';
+      this.#field = { element, multiline, base: condition.length - condition.selected - this.#sent };
+    }
+  }
+
+  async #check(): Promise<void> {
+    const isOver = this.#sent === this.#keysyms.length;
+    let [window, condition] = await Promise.all([this.#activeWindow(), this.#condition()]);
+    const isAstray = (): boolean => window?.id !== this.#window?.id || (!!this.#field && !condition?.focused);
+    const isShort = (): boolean => (this.#takenBy(condition) ?? 0) < this.#sent;
+    const isCounted = this.#field !== undefined && this.#field.element.role !== 'terminal';
+
+    // A browser tells of its page a moment late.
+    if (isCounted && isShort() && (isOver || isAstray())) {
+      await this.#turn.changes.settle();
+      [window, condition] = await Promise.all([this.#activeWindow(), this.#condition()]);
+    }
+
+    // The last character may close its dialog, or fill a field that then passes the focus on.
+    if (!isAstray() || (isOver && !(isCounted && condition && isShort()))) {
+      this.#confirmed = this.#sent;
+      return;
+    }
+
+    if (window?.id === this.#window?.id && isCounted) {
+      // A list of suggestions may claim the focus while the field goes on taking the keys.
+      if (!isShort()) {
+        return;
+      }
+      // The field did not take the last Return, which therefore moved the focus, as to a new paragraph.
+      if ((this.#takenBy(condition) ?? 0) < this.#lastMove) {
+        this.#field = undefined;
+        return;
+      }
+    }
+    throw this.#strayed(window, isCounted ? this.#takenBy(condition) : undefined);
+  }
+
+  #strayed(window: Window | undefined, taken: number | undefined): Failure {
+    const [sent, total] = [this.#sent, this.#keysyms.length];
+    const other = window ? `to ${describe(windowElement(window))}` : 'away from the window';
+    const where = window?.id === this.#window?.id ? 'to another element' : other;
+    const account =
+      taken !== undefined && taken >= 0 && taken <= sent
+        ? `${taken} of ${total} characters went in${taken < sent ? `, and the next ${sent - taken} were sent after it had moved` : ''}`
+        : `${this.#confirmed} of ${total} characters went in, and the next ${sent - this.#confirmed} may have gone to either place`;
+    return new Strayed(
+      'not_actionable',
+      `The focus moved ${where}, so typing stopped. ${account}. Look before you go on.`,
+    );
+  }
+
+  #takenBy(condition: Condition | undefined): number | undefined {
+    return this.#field && condition?.length !== undefined ? condition.length - this.#field.base : undefined;
+  }
+
+  async #condition(): Promise<Condition | undefined> {
+    const element = this.#field?.element;
+    return element && this.#turn.hands.feel((it) => it.condition(element));
+  }
+
+  async #activeWindow(): Promise<Window | undefined> {
+    return (await this.#turn.finder.windows()).find(({ active }) => active);
+  }
+
+  #drain(): Promise<boolean> {
+    return this.#turn.driver.input.drain(INPUT_READ_MS, this.#turn.signal);
+  }
+}
+
+/** A failure that has its own account of what was typed. */
+class Strayed extends Failure {}
+
+function isMove(keysym: number | undefined): boolean {
+  return keysym === TAB || keysym === RETURN;
+}
