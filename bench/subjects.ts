@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { mkdtemp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import { chromium } from '../test/fixtures/chromium.ts';
 import type { TestDisplay } from '../test/fixtures/display.ts';
 import { LONG_PAGE_TITLE, longPage } from '../test/fixtures/long-page.ts';
 import { descendantsOf } from '../test/fixtures/sandbox.ts';
@@ -41,16 +42,7 @@ export function pageOfSize(size: number): Subject {
     async command(folder) {
       const file = join(folder, 'handbook.html');
       await writeFile(file, longPage(size));
-
-      const quiet = [
-        '--disable-background-networking',
-        '--disable-component-update',
-        '--disable-sync',
-        '--no-first-run',
-      ];
-      const local = ['--host-resolver-rules=MAP * ~NOTFOUND', '--no-sandbox', '--disable-gpu'];
-      const window = ['--force-renderer-accessibility', '--start-maximized', `--user-data-dir=${folder}`];
-      return ['chromium', ...quiet, ...local, ...window, `file://${file}`];
+      return chromium('--start-maximized', `--user-data-dir=${folder}`, `file://${file}`);
     },
   };
 }
