@@ -13,28 +13,19 @@ import { ariaRole, Role } from './roles.ts';
 type Cover = Pick<Element, 'role' | 'name'>;
 
 const LABEL_ROLE = 29;
-const BROWSER_ENGINES = ['Chromium', 'Gecko'];
 /** A hit test may answer with what holds these, and a click there means the same. */
 const PASSIVE_ROLES = ['text', 'img', 'generic', 'group', 'paragraph', 'heading', 'listitem', 'cell', 'row'];
 
 export async function liesAt(object: LiveObject, window: Window, point: Point): Promise<boolean> {
   const holds = (area: Rectangle | undefined): boolean =>
     area !== undefined && intersect(area, { ...point, width: 1, height: 1 }) !== undefined;
-  if (!(await isGtk4(object))) {
+  if ((await object.toolkit()) !== 'gtk4') {
     return holds(await object.extents(SCREEN_COORDINATES));
   }
 
   const frames = await object.application.children();
   const [own, ...outer] = await Promise.all([object, ...frames].map((each) => each.extents(WINDOW_COORDINATES)));
   return outer.some((frame) => own && holds(onScreen(own, placeWindow('gtk4', frame, window))));
-}
-
-async function isGtk4({ application }: LiveObject): Promise<boolean> {
-  const [name, version = ''] = await Promise.all([
-    application.ask(methods.toolkitName),
-    application.ask(methods.toolkitVersion),
-  ]);
-  return name?.toLowerCase() === 'gtk' && Number.parseInt(version, 10) >= 4;
 }
 
 /** Only a browser's hit test knows what lies on top; a toolkit's answers with the first child that is there. */
@@ -44,8 +35,8 @@ export async function coverAt(
   window: Window,
   point: Point,
 ): Promise<Cover | undefined> {
-  const engine = (await object.application.ask(methods.toolkitName)) ?? '';
-  if (!BROWSER_ENGINES.includes(engine)) {
+  const engine = await object.toolkit();
+  if (engine !== 'chromium' && engine !== 'gecko') {
     return undefined;
   }
 
@@ -58,7 +49,7 @@ export async function coverAt(
     return undefined;
   }
 
-  if (engine === 'Chromium') {
+  if (engine === 'chromium') {
     // Nothing tells when the guess has been replaced.
     await page.ask(controlMethods.atPoint(point));
     await delay(HIT_TEST_MS);

@@ -5,7 +5,13 @@ import { type Address, Bus, type CallOptions, isDisconnection, type Method } fro
 import { methods, ROOT_PATH } from './methods.ts';
 
 /** The toolkits that need treatment of their own. */
-export type Toolkit = 'gtk3' | 'gtk4' | 'chromium' | 'other';
+export type Toolkit = 'gtk3' | 'gtk4' | 'qt' | 'chromium' | 'gecko' | 'other';
+
+const TOOLKITS = new Map<string, Toolkit>([
+  ['Qt', 'qt'],
+  ['Chromium', 'chromium'],
+  ['Gecko', 'gecko'],
+]);
 
 export class Application {
   readonly name: string;
@@ -72,11 +78,8 @@ export class Application {
       ),
     );
 
-    if (/^(gtk|gail)$/i.test(name)) {
-      this.toolkit = Number.parseInt(version, 10) >= 4 ? 'gtk4' : 'gtk3';
-    } else if (name === 'Chromium') {
-      this.toolkit = 'chromium';
-    }
+    const gtk = Number.parseInt(version, 10) >= 4 ? 'gtk4' : 'gtk3';
+    this.toolkit = /^(gtk|gail)$/i.test(name) ? gtk : (TOOLKITS.get(name) ?? 'other');
 
     // Other kinds of address would have us dial a host or run a program of the application's choice.
     if (address && /^unix:path=[^;]+$/.test(address)) {

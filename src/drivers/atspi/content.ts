@@ -1,5 +1,6 @@
 /** What one object is and says: its role, name, value and states. */
 import type { Element } from '../elements.ts';
+import type { Toolkit } from './application.ts';
 import { methods } from './methods.ts';
 import { type Node, type Nodes, offers } from './nodes.ts';
 import { ariaRole, Role } from './roles.ts';
@@ -47,6 +48,8 @@ const HOLDERS_OF_PROSE = [
   'status',
   'log',
 ];
+/** In these, all text is an object of its own. */
+const TEXT_AS_CHILDREN: Toolkit[] = ['gtk3', 'gtk4', 'chromium'];
 const BULLETS = /^[●•∗]+$/;
 
 /** Where a widget has no name, older GTK 4 gives that of its class. */
@@ -87,8 +90,11 @@ export async function readContent(nodes: Nodes, node: Node, parent: Node): Promi
     return withProse(outline, node, await nodes.text(node));
   }
 
+  const isNamedByChoice = outline.role === 'combobox' && namesByChoice(nodes);
   const [name, value] = await Promise.all([
-    outline.name || findName(nodes, node, outline.role),
+    isNamedByChoice
+      ? labelOf(nodes, node).then((label) => label ?? outline.name)
+      : outline.name || findName(nodes, node, outline.role),
     isPassword(node) ? undefined : readValue(nodes, node, outline.role),
   ]);
   if (value && outline.role === 'textbox' && (await isMasked(nodes, node, value))) {
@@ -99,7 +105,7 @@ export async function readContent(nodes: Nodes, node: Node, parent: Node): Promi
 
 function mayHoldProse({ toolkit }: Nodes, node: Node, { role, name }: Content): boolean {
   const isLabel = role === 'text' && name !== '' && node.childCount === 0;
-  return toolkit === 'other' && offers(node, 'Text') && HOLDERS_OF_PROSE.includes(role) && !isLabel;
+  return !TEXT_AS_CHILDREN.includes(toolkit) && offers(node, 'Text') && HOLDERS_OF_PROSE.includes(role) && !isLabel;
 }
 
 function withProse(outline: Content, { childCount }: Node, prose: string): Content {
@@ -131,13 +137,19 @@ async function findName(nodes: Nodes, node: Node, role: string): Promise<string>
     return offers(node, 'Text') ? (await nodes.text(node)).replaceAll(EMBEDDED, ' ') : '';
   }
 
+  return (await labelOf(nodes, node)) ?? node.description ?? (await nodes.ask(node.address, methods.description)) ?? '';
+}
+
+async function labelOf(nodes: Nodes, node: Node): Promise<string | undefined> {
   const relations = (await nodes.ask(node.address, methods.relations)) ?? [];
   const [label] = relations.find(([type]) => type === LABELLED_BY)?.[1] ?? [];
   const name = label && (await nodes.at(label))?.name;
-  if (name && !GTK4_NON_NAME.test(name)) {
-    return name;
-  }
-  return node.description ?? (await nodes.ask(node.address, methods.description)) ?? '';
+  return name && !GTK4_NON_NAME.test(name) ? name : undefined;
+}
+
+/** These call a combo box by the option that it shows. */
+function namesByChoice({ toolkit }: Nodes): boolean {
+  return toolkit === 'gtk3' || toolkit === 'qt';
 }
 
 async function readValue(nodes: Nodes, node: Node, role: string): Promise<string | undefined> {
@@ -153,7 +165,7 @@ async function readValue(nodes: Nodes, node: Node, role: string): Promise<string
 }
 
 async function readChoice(nodes: Nodes, combobox: Node): Promise<string | undefined> {
-  if (nodes.toolkit === 'gtk3') {
+  if (namesByChoice(nodes)) {
     return combobox.name || undefined;
   }
 

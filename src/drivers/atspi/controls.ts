@@ -78,10 +78,10 @@ export class AtspiControls implements Controls {
       object.ask(methods.currentValue),
       object.ask(controlMethods.minimum),
       object.ask(controlMethods.maximum),
-      object.application.ask(methods.toolkitName),
+      object.toolkit(),
     ]);
     // Chromium gives zero for a bound that a number field lacks.
-    const isVague = toolkit === 'Chromium' && element.role === 'spinbutton';
+    const isVague = toolkit === 'chromium' && element.role === 'spinbutton';
     const known = (bound: number | undefined): number | undefined => (isVague && bound === 0 ? undefined : bound);
     return { value: value ?? Number.NaN, minimum: known(minimum), maximum: known(maximum) };
   }
@@ -123,7 +123,9 @@ export class AtspiControls implements Controls {
 
   async setText(element: Element, text: string): Promise<boolean> {
     const object = this.#objectOf(element);
-    return (await object.offers('EditableText')) && ((await object.ask(controlMethods.setText(text))) ?? false);
+    // Firefox agrees, and changes nothing.
+    const isAble = (await object.toolkit()) !== 'gecko' && (await object.offers('EditableText'));
+    return isAble && ((await object.ask(controlMethods.setText(text))) ?? false);
   }
 
   async setNumber(element: Element, value: number): Promise<boolean> {
@@ -133,12 +135,14 @@ export class AtspiControls implements Controls {
 
   async choose(element: Element, option: Option): Promise<boolean> {
     const [holder, item] = [this.#objectOf(element), this.#objectOf(option)];
+    const toolkit = await holder.toolkit();
     // GTK 3 makes the choice in the combo box. An item of its closed menu would only pretend to.
-    if ((await holder.application.ask(methods.toolkitName))?.toLowerCase() === 'gtk') {
+    if (toolkit === 'gtk3' || toolkit === 'gtk4') {
       const index = (await holder.offers('Selection')) ? await item.ask(controlMethods.indexInParent) : undefined;
       return index !== undefined && ((await holder.ask(controlMethods.selectChild(index))) ?? false);
     }
-    return activate(item);
+    // In a closed list, Qt only highlights the option, and Firefox does not tell the page.
+    return (toolkit === 'chromium' || element.role === 'listbox') && activate(item);
   }
 
   #objectOf({ id, handle }: Pick<Element, 'id' | 'handle'>): LiveObject {

@@ -8,7 +8,7 @@ import { intersect } from '../../protocol/geometry.ts';
 import type { Element, Elements, Reach, Reading } from '../elements.ts';
 import type { Screen } from '../screen.ts';
 import type { Window } from '../windows.ts';
-import type { Application } from './application.ts';
+import type { Application, Toolkit } from './application.ts';
 import { isDisconnection, isSilence, type Method } from './bus.ts';
 import { Memory, type Sources } from './memory.ts';
 import { keyOf } from './nodes.ts';
@@ -89,6 +89,10 @@ export class AtspiElements implements Elements {
       }
       throw cause;
     }
+  }
+
+  async toolkitOf(name: string): Promise<Toolkit> {
+    return (await this.#registry?.application(name))?.toolkit ?? 'other';
   }
 
   #memoryOf(application: Application, windows: Window[]): Memory {

@@ -26,13 +26,26 @@ export async function isSwitchedAway(nodes: Nodes, child: Child, siblings: Child
   return mayBePage && (await nodes.ask(node.address, middle)) === false;
 }
 
-/** Adds what a widget has from the widget around it. */
-export function passDown(element: Element): void {
+/** Adds what a widget has from the widgets around it and within it. */
+export function complete(element: Element): void {
+  if (element.role === 'combobox') {
+    absorbButton(element);
+  }
   if (element.states.includes('disabled')) {
     element.children.forEach(disable);
   }
   if (['listitem', 'row', 'cell'].includes(element.role)) {
     bindToText(element, textIn(element));
+  }
+}
+
+/** A drop-down shows its choice, and has the keyboard, in a button that fills it. */
+function absorbButton(combobox: Element): void {
+  const [button, ...others] = combobox.children;
+  if (button?.role === 'button' && textIn(button)) {
+    combobox.value = textIn(button);
+    combobox.states = [...combobox.states, ...button.states.filter((state) => state === 'focused')];
+    combobox.children = others;
   }
 }
 

@@ -1,6 +1,7 @@
 /** One of an application's objects, asked directly and never from memory. */
 import type { Rectangle } from '../../protocol/geometry.ts';
 import { MAX_ANCESTORS, MAX_WALKED_CHILDREN } from '../../protocol/limits.ts';
+import type { Toolkit } from './application.ts';
 import type { Address, Method } from './bus.ts';
 import { controlMethods } from './control-methods.ts';
 import type { AtspiElements } from './elements.ts';
@@ -31,6 +32,10 @@ export class LiveObject {
 
   get application(): LiveObject {
     return this.at([this.#address[0], ROOT_PATH]);
+  }
+
+  toolkit(): Promise<Toolkit> {
+    return this.#elements.toolkitOf(this.#address[0]);
   }
 
   at(address: Address): LiveObject {

@@ -70,11 +70,16 @@ function isMenu({ role }: Node): boolean {
 
 /** GTK 4 says that a popover lies where its parent does. Only its size tells which popup it is. */
 function placePopover(extents: Rectangle | undefined, inherited: Placement, popups: Popup[]): Placement {
-  const { scale } = inherited;
-  const popup = popups.find(
-    ({ box }) => extents && box.width === extents.width * scale && box.height === extents.height * scale,
-  );
-  return popup && extents ? { ...inherited, origin: centredOrigin(extents, scale, popup.box) } : inherited;
+  const { scale, parent } = inherited;
+  if (!extents) {
+    return inherited;
+  }
+
+  // A drop-down's popup also holds the margin above it.
+  const whole = onScreen(extents, inherited);
+  const margins = [0, whole.y - (parent?.y ?? whole.y)];
+  const popup = popups.find(({ box }) => box.width === whole.width && margins.includes(box.height - whole.height));
+  return popup ? { ...inherited, origin: centredOrigin(extents, scale, popup.box) } : inherited;
 }
 
 /** The placement of an object itself, which differs from its parent's if it has left the window for a popup. */

@@ -30,11 +30,18 @@ export async function scrollByBars(object: LiveObject): Promise<boolean> {
 
 async function barsOf(pane: LiveObject): Promise<Bar[]> {
   const bars = await Promise.all(
-    (await pane.children()).map(async (child) =>
-      ariaRole((await child.ask(methods.role)) ?? 0) === 'scrollbar' ? readBar(child) : undefined,
-    ),
+    (await pane.children()).map(async (child) => {
+      // Qt wraps each bar in a widget of its own.
+      const isWrapper = (await child.ask(methods.childCount)) === 1 && !(await isBar(child));
+      const [candidate] = isWrapper ? await child.children() : [child];
+      return candidate && (await isBar(candidate)) ? readBar(candidate) : undefined;
+    }),
   );
   return bars.filter((bar) => bar !== undefined).sort((first, second) => +second.isVertical - +first.isVertical);
+}
+
+async function isBar(object: LiveObject): Promise<boolean> {
+  return ariaRole((await object.ask(methods.role)) ?? 0) === 'scrollbar';
 }
 
 async function readBar(outer: LiveObject): Promise<Bar | undefined> {
@@ -44,13 +51,14 @@ async function readBar(outer: LiveObject): Promise<Bar | undefined> {
     return undefined;
   }
 
-  const [value, minimum = 0, maximum = 0, states = []] = await Promise.all([
+  const [value, minimum = 0, maximum = 0, states = [], place] = await Promise.all([
     object.ask(methods.currentValue),
     object.ask(controlMethods.minimum),
     object.ask(controlMethods.maximum),
     outer.ask(methods.states),
+    outer.extents(WINDOW_COORDINATES),
   ]);
-  const isVertical = hasState(states, VERTICAL_STATE);
+  const isVertical = hasState(states, VERTICAL_STATE) || (place !== undefined && place.height > place.width);
   return value !== undefined && maximum > minimum ? { object, isVertical, value, minimum, maximum } : undefined;
 }
 

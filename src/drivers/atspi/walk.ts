@@ -6,7 +6,7 @@ import type { Element, Gap, Reach } from '../elements.ts';
 import type { Window } from '../windows.ts';
 import { holdsShowing, type Listed, listChildren } from './children.ts';
 import { EMBEDDED, outlineOf, readContent } from './content.ts';
-import { type Child, isSwitchedAway, passDown } from './gtk4.ts';
+import { type Child, complete, isSwitchedAway } from './gtk4.ts';
 import { keyOf, type Node, type Nodes, offers } from './nodes.ts';
 import { inToolkit, type Placement, placeChildren, placeObject } from './placement.ts';
 import { interleave } from './prose.ts';
@@ -78,14 +78,18 @@ export class Walk {
   }
 
   /** Undefined for what is hidden. */
-  #measure(node: Listed, { scrolls }: Placement): Promise<Child> | Child | undefined {
+  #measure(node: Listed, placement: Placement): Promise<Child> | Child | undefined {
     if (!node || node === 'unread' || !(is(node, 'visible') || this.#cells.has(keyOf(node.address)))) {
       return undefined;
+    }
+    if (node.role === Role.viewport && placement.parent && !this.#claimsToShow(node)) {
+      // GTK 3 takes a viewport that is scrolled by more than a page to be out of its own view.
+      return { node, extents: inToolkit(placement.parent, placement) };
     }
     if (this.#claimsToShow(node)) {
       return this.#nodes.extents(node).then((extents) => ({ node, extents }));
     }
-    return scrolls ? { node, extents: undefined } : undefined;
+    return placement.scrolls ? { node, extents: undefined } : undefined;
   }
 
   #claimsToShow(node: Node): boolean {
@@ -136,7 +140,7 @@ export class Walk {
       return { ...element, role: 'generic', name: '', value: undefined, unread: false };
     }
     if (this.#isGtk4) {
-      passDown(element);
+      complete(element);
     }
     return element;
   }

@@ -7,7 +7,7 @@ import { readAtoms } from './properties.ts';
 
 const INPUT_ONLY = 2;
 
-/** The answers come through the root window, where the driver selects SubstructureNotify. */
+/** The answers come through the root window, whose events the driver selects. */
 export class CatchUp {
   readonly #x: XConnection;
   #stamp = 0;

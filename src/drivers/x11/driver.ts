@@ -10,8 +10,10 @@ import { X11Windows } from './windows.ts';
 
 export async function openX11Driver(display: string, sessionBus: string | undefined): Promise<Driver> {
   const x = await openConnection(display);
-  // A connection has one mask for each window. This one brings changes to the windows, and the answers to pings.
-  x.client.ChangeWindowAttributes(x.root, { eventMask: eventMask.SubstructureNotify | eventMask.PropertyChange });
+  // A connection has one mask for each window. This one brings changes to the windows, and the answers to pings,
+  // which Qt sends to those who select StructureNotify.
+  const { SubstructureNotify, StructureNotify, PropertyChange } = eventMask;
+  x.client.ChangeWindowAttributes(x.root, { eventMask: SubstructureNotify | StructureNotify | PropertyChange });
 
   const [screen, input] = await Promise.all([openScreen(display), X11Input.open(x)]);
   const elements = new AtspiElements(sessionBus, screen);

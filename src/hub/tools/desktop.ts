@@ -24,6 +24,13 @@ const ACTING = `Act by reference or name where you can; x and y are pixels of th
 - handover {reason}: asks the person to take control, for a sign-in, a code or a choice that is theirs, and returns with a fresh look. Never ask them for a password. On handover_pending, give them the url and call it again.
 An action returns what changed, so you need not look or sleep after it; add expect to wait for its effect. delivered says whether input reached the machine; null is unknown, so check before you repeat it.`;
 
+/** Some models' APIs refuse a union anywhere in a schema, so a field with several forms is advertised in one. */
+const ADVERTISED = {
+  ...desktopFields,
+  value: z.string().describe("fill: a text, a number, an option's name, true or false"),
+  path: z.array(z.array(z.number())).describe('drag: the points to pass through, [[x, y], ...]'),
+};
+
 const action: MachineTool<DesktopAction, DesktopResult> = {
   name: 'desktop',
   schema: desktopActionSchema,
@@ -46,7 +53,7 @@ export const desktopTool: Tool = {
     const offered = desktopActionSchema.options.filter(
       ({ shape }) => !(readOnly && actionTraits[shape.action.value].mutates),
     );
-    const fields = Object.entries(desktopFields).filter(([name]) => offered.some(({ shape }) => name in shape));
+    const fields = Object.entries(ADVERTISED).filter(([name]) => offered.some(({ shape }) => name in shape));
     const input = z.object({
       action: z.enum(offered.map(({ shape }) => shape.action.value)),
       ...z.object(Object.fromEntries(fields)).partial().shape,

@@ -1,3 +1,4 @@
+import type { Element } from '../../drivers/elements.ts';
 import type { ActionOf } from '../../protocol/desktop.ts';
 import type { Point } from '../../protocol/geometry.ts';
 import { parseKeys, parseModifier } from '../../protocol/keys.ts';
@@ -16,7 +17,7 @@ export async function drag(action: ActionOf<'drag'>, turn: Turn): Promise<void> 
   const hasStirred = hands.mark();
   const destination = to === undefined ? undefined : await finder.target(to, window);
   const end = destination ? [await pointOn(destination, turn)] : [];
-  const source = await pointOf(action, turn, refuseIfDisabled);
+  const source = await gripOf(action, turn);
   // Bringing the source into view may have moved the destination out of it.
   const isEndInDoubt = hasStirred();
   const points = [...(source && !action.path ? [source] : []), ...given, ...end];
@@ -36,6 +37,26 @@ export async function drag(action: ActionOf<'drag'>, turn: Turn): Promise<void> 
     }
     await rest(turn);
   });
+}
+
+/** A slider is held by its thumb: in Qt, a press beside that only steps it. */
+async function gripOf(action: ActionOf<'drag'>, turn: Turn): Promise<Point | undefined> {
+  let element: Element | undefined;
+  const point = await pointOf(action, turn, (located) => {
+    refuseIfDisabled(located);
+    element = located.element;
+  });
+
+  const slider = element?.role === 'slider' ? element : undefined;
+  const { value = 0, minimum = 0, maximum = 0 } = (slider && (await turn.hands.feel((it) => it.range(slider)))) ?? {};
+  const part = (value - minimum) / (maximum - minimum);
+  if (!point || !slider?.box || !(part >= 0 && part <= 1)) {
+    return point;
+  }
+
+  const { x, y, width, height } = slider.box;
+  const along = Math.floor(Math.min(width, height) / 2 + part * Math.abs(width - height));
+  return width > height ? { x: x + along, y: point.y } : { x: point.x, y: y + height - 1 - along };
 }
 
 function givenPoints({ path = [], to_x: x, to_y: y }: ActionOf<'drag'>): Point[] {

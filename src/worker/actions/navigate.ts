@@ -91,6 +91,10 @@ async function enterAddress(address: string, window: Window, turn: Turn): Promis
   if (!window.active) {
     await activate(window, turn);
   }
+  if (window.popups.length > 0) {
+    // An open menu takes every key.
+    await strike(window.popups.map(() => 'Escape').join(' '));
+  }
   // A page may keep a shortcut for itself, and must not be given the address.
   for (const keys of ['ctrl+l', 'alt+d', 'F6']) {
     await strike(keys);

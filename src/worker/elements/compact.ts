@@ -126,7 +126,8 @@ function withoutLabels(elements: Element[]): Element[] {
   const kept: Element[] = [];
   for (const element of elements) {
     const label = kept.at(-1);
-    const name = element.name || (label && isLeftOfField(label, element) ? label.name : '');
+    const isUnnamed = !element.name || (element.role === 'combobox' && element.name === element.value);
+    const name = isUnnamed && label && isLeftOfField(label, element) ? label.name : element.name;
     if (
       label?.role === 'text' &&
       label.children.length === 0 &&

@@ -17,6 +17,9 @@ const roleAliases: Record<string, string[]> = {
   menuitemradio: ['menuitem'],
 };
 
+/** Chromium ends a menu item's name with its keys. */
+const SHORTCUT = / (?:(?:Ctrl|Alt|Shift)\+.+|F\d+)$/;
+
 const textsOf: Record<TextField, (element: Element) => string[]> = {
   role: ({ role }) => [role, ...(roleAliases[role] ?? [])],
   name: ({ name }) => [name],
@@ -31,7 +34,10 @@ function isSameNumber(first: string, second: string): boolean {
 
 const isLooselyEqual: Record<TextField, (found: string, wanted: string, element: Element) => boolean> = {
   role: (found, wanted) => found === wanted.toLowerCase(),
-  name: (found, wanted) => looseName(found) === looseName(wanted),
+  name: (found, wanted, { role }) =>
+    [found, role.startsWith('menuitem') ? found.replace(SHORTCUT, '') : found]
+      .map(looseName)
+      .includes(looseName(wanted)),
   text: (found, wanted) => found.trim() === wanted.trim(),
   // In a text field 007 is not 7.
   value: (found, wanted, { role }) => role !== 'textbox' && isSameNumber(found, wanted),
