@@ -11,6 +11,8 @@ import { type Subject, withInstance } from './subjects.ts';
 const CLIPPING_ROLES = ['frame', 'scroll pane', 'viewport', 'document web'];
 /** Their names are neither drawn nor those of a control. */
 const UNSEEN_NAME_ROLES = ['panel', 'filler', 'section', 'tool bar'];
+/** Chromium adds this to a tab's name at times of its own choosing, and does not draw it. */
+const MEMORY_USAGE = / - Memory usage - .*/;
 /** Stands in a text for each child, such as a link. */
 const EMBEDDED_OBJECT = '\ufffc';
 
@@ -23,7 +25,7 @@ function isVisible(node: WalkedNode, nodes: WalkedNode[]): boolean {
 }
 
 function wordingOf({ role, name, text = '' }: WalkedNode): string[] {
-  return [UNSEEN_NAME_ROLES.includes(role) ? '' : name, ...text.split(EMBEDDED_OBJECT)];
+  return [UNSEEN_NAME_ROLES.includes(role) ? '' : name.replace(MEMORY_USAGE, ''), ...text.split(EMBEDDED_OBJECT)];
 }
 
 /** Without the spacing, quoting and bullets, in which two readings may differ. */

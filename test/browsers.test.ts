@@ -182,7 +182,7 @@ describe.for(['chromium', 'firefox-esr'])('in %s', (browser) => {
     const { error } = await agent.act({ action: 'type', target: 'Code', text: 'x'.repeat(5000) });
 
     const strays = Number(/5 of 5000 characters went in, and the next (\d+)/.exec(error?.message ?? '')?.[1]);
-    expect(strays).toBeLessThan(4000);
+    expect(strays).toBeLessThan(64);
     await expect.poll(() => site.values).toEqual({ code: 'xxxxx', story: 'x'.repeat(strays) });
   });
 });

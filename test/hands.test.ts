@@ -86,13 +86,13 @@ test('typing stops when another window takes the keyboard', async () => {
   await agent.must({ action: 'open', command: ['sh', '-c', 'zenity --entry --title=Other >other'] });
   const values = await openControls(agent, 'GTK 3');
 
-  const typing = agent.act({ action: 'type', text: 'x'.repeat(60_000) });
-  await expect.poll(async () => (await values()).Name).toMatch(/^x/);
+  const typing = agent.act({ action: 'type', target: 'Password', text: 'x'.repeat(60_000) });
+  await expect.poll(async () => (await values()).Password).toMatch(/^x/);
   await agent.sh('xdotool search --onlyvisible --name ^Other$ windowactivate');
   const { error } = await typing;
 
   expect(error?.message).toMatch(/moved to \w+ "Other"/);
-  await expect.poll(async () => error?.message.includes(` ${(await values()).Name.length} of 60000 `)).toBe(true);
+  await expect.poll(async () => error?.message.includes(` ${(await values()).Password.length} of 60000 `)).toBe(true);
   await agent.must({ action: 'key', window: 'Other', keys: 'Return' });
   await expect.poll(() => agent.read('other')).toMatch(/^x{0,64}\n$/);
 });

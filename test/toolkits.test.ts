@@ -84,12 +84,15 @@ describe.for(Object.keys(TOOLKITS))('in %s', (toolkit) => {
 
   test('any text is typed exactly and in full, and the clipboard stays as it was', async () => {
     const values = await openControls(agent, toolkit);
-    const text = `${UNICODE} ${'The quick brown fox: (jumps) #1! '.repeat(30)}`;
+    const text = `${UNICODE} ${'The quick brown fox: (jumps) #1! '.repeat(30)}${UNICODE} ${'.'.repeat(2000)}`;
     await agent.setClipboard('mine');
 
-    await agent.must({ action: 'type', text: `${text}\tsecond` });
+    await agent.must({ action: 'type', text: '[]' });
+    await agent.must({ action: 'key', keys: 'Left' });
+    await agent.must({ action: 'type', text });
+    await agent.must({ action: 'type', text: '!\tsecond' });
 
-    await expect.poll(values).toEqual({ Name: text, Password: 'second' });
+    await expect.poll(values).toEqual({ Name: `[${text}!]`, Password: 'second' });
     expect(await agent.clipboard()).toBe('mine');
   });
 

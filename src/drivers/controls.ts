@@ -51,6 +51,8 @@ export interface Requests {
   /** Does what a click would do, without the pointer. */
   activate(element: Element): Promise<boolean>;
   setText(element: Element, text: string): Promise<boolean>;
+  /** At the caret, which then stands after it. */
+  insertText(element: Element, text: string): Promise<boolean>;
   setNumber(element: Element, value: number): Promise<boolean>;
   choose(element: Element, option: Option): Promise<boolean>;
 }

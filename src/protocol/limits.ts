@@ -235,6 +235,10 @@ export const REFERENCE_WAIT_MS = 10_000;
 
 /** Keys sent before the application must catch up: all that can still appear after a cancel. */
 export const KEYS_PER_RUN = 64;
+/** The most that a field is handed at once, which an editor lays out within a frame or two. */
+export const MAX_INSERTED_LENGTH = 2000;
+/** A field that does not hold a run of keys by then has dropped some, as one with a greatest length does. */
+export const ECHO_WAIT_MS = 1000;
 /** An application that takes no key for this long is hung. */
 export const TYPING_STALL_MS = 10_000;
 /** Other input waits behind a key whose keycode is being remapped, so that wait is short. */
@@ -269,7 +273,7 @@ export const MAX_PROPERTY_WORDS = 4096;
 
 /** An application that takes longer than this over the simplest question is not responding. */
 export const APPLICATION_SILENCE_MS = 1000;
-/** Twice the longest that Chromium holds a move back. A browser's answers within this time of drawing are not kept. */
+/** Twice the longest that Chromium holds a move back. Answers within this time of drawing are in doubt. */
 export const TREE_LAG_MS = SECOND;
 /** Longer than one frame, so that a browser is not prompted in the middle of an animation. */
 export const DRAWING_PAUSE_MS = 20;

@@ -41,9 +41,11 @@ export async function coverAt(
   }
 
   const line = await object.lineage();
-  const roles = await Promise.all(line.map((each) => each.ask(methods.role)));
+  const [frame, roles] = await Promise.all([
+    line.at(-1)?.extents(SCREEN_COORDINATES),
+    Promise.all(line.map((each) => each.ask(methods.role))),
+  ]);
   const page = line[roles.lastIndexOf(Role.documentWeb)];
-  const frame = await line.at(-1)?.extents(SCREEN_COORDINATES);
   // On a scaled screen, browsers differ in what they take a point to mean.
   if (!page || page === object || placeWindow('other', frame, window).scale !== 1) {
     return undefined;
@@ -54,7 +56,8 @@ export async function coverAt(
     await page.ask(controlMethods.atPoint(point));
     await delay(HIT_TEST_MS);
   }
-  const hits = await (await deepestAt(page, point)).lineage();
+  const deepest = await deepestAt(page, point);
+  const hits = deepest.key === object.key ? line : await deepest.lineage();
   if (hits.some(({ key }) => key === object.key)) {
     return undefined;
   }

@@ -76,7 +76,13 @@ export class Bus {
     try {
       options.signal?.throwIfAborted();
       const timeout = options.timeoutMs ?? BULK_SILENCE_MS;
-      return reply.safeParse(await this.#client.invoke<unknown>({ destination, path, ...message }, { timeout })).data;
+      // Without a callback the package records a stack for each call, which is a tenth of what a look costs.
+      const answer = await new Promise<unknown>((resolve, reject) =>
+        this.#client.invoke({ destination, path, ...message }, { timeout }, (error, ...values) =>
+          error ? reject(error) : resolve(values.length > 1 ? values : values[0]),
+        ),
+      );
+      return reply.safeParse(answer).data;
     } catch (error) {
       if (error instanceof dbus.DBusError && !isSilence(error) && !isDisconnection(error)) {
         return undefined;

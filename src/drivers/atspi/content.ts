@@ -55,6 +55,11 @@ const BULLETS = /^[●•∗]+$/;
 /** Where a widget has no name, older GTK 4 gives that of its class. */
 const GTK4_NON_NAME = /^(?:(?:Gtk|Adw)[A-Z]\w*|Tab|Tab list)$/;
 
+/** Firefox follows each character beyond 16 bits with a blank one, so that its offsets stay those of UTF-16. */
+export function unpadded(text: string): string {
+  return text.replace(/(?<=[\u{10000}-\u{10ffff}])\ufeff/gu, '');
+}
+
 function isPassword({ role, name }: Node): boolean {
   return role === Role.passwordText || name === 'GtkPasswordEntry';
 }
@@ -64,6 +69,10 @@ function roleOf(node: Node, parent: Node): string {
   // In GTK 3 and Qt one object is both the item that opens a menu and that menu.
   if (node.role === Role.menu && (parent.role === Role.menu || parent.role === Role.menuBar) && node.name) {
     return 'menuitem';
+  }
+  // The icons in a GTK 3 field clear it, search or open something.
+  if (node.role === Role.icon && parent.role === Role.text) {
+    return 'button';
   }
   const isRichField = (role === 'generic' || role === 'paragraph') && is(node, 'editable') && is(node, 'focusable');
   return isRichField && offers(node, 'Text') ? 'textbox' : role;
@@ -116,7 +125,7 @@ function withProse(outline: Content, { childCount }: Node, prose: string): Conte
   if (childCount !== 0 || name !== '' || !['generic', 'paragraph', 'text'].includes(role)) {
     return { ...outline, prose };
   }
-  return { ...outline, role: 'text', name: prose };
+  return { ...outline, role: 'text', name: unpadded(prose) };
 }
 
 /** A GTK 4 entry that hides its text has no role for it. It gives bullets or, in older versions, the secret itself. */
@@ -134,7 +143,7 @@ async function findName(nodes: Nodes, node: Node, role: string): Promise<string>
     return LABELLED.includes(role) ? (node.description ?? '') : '';
   }
   if (!LABELLED.includes(role)) {
-    return offers(node, 'Text') ? (await nodes.text(node)).replaceAll(EMBEDDED, ' ') : '';
+    return offers(node, 'Text') ? unpadded(await nodes.text(node)).replaceAll(EMBEDDED, ' ') : '';
   }
 
   return (await labelOf(nodes, node)) ?? node.description ?? (await nodes.ask(node.address, methods.description)) ?? '';
@@ -154,7 +163,7 @@ function namesByChoice({ toolkit }: Nodes): boolean {
 
 async function readValue(nodes: Nodes, node: Node, role: string): Promise<string | undefined> {
   if ((FIELDS.includes(role) || (role === 'combobox' && is(node, 'editable'))) && offers(node, 'Text')) {
-    return nodes.text(node);
+    return unpadded(await nodes.text(node));
   }
   if (GAUGES.includes(role) && offers(node, 'Value')) {
     const value = await nodes.ask(node.address, methods.currentValue);

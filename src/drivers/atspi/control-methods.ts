@@ -23,6 +23,10 @@ function setNumber(value: number): Method<boolean> {
 export const controlMethods = {
   parent: property('Accessible.Parent', addressSchema),
   indexInParent: method('Accessible.GetIndexInParent', number),
+  attributes: method(
+    'Accessible.GetAttributes',
+    z.array(z.tuple([text, text])).transform((pairs) => Object.fromEntries(pairs)),
+  ),
   atPoint: ({ x, y }: Point) =>
     method('Component.GetAccessibleAtPoint', addressSchema, 'iiu', x, y, SCREEN_COORDINATES),
 
@@ -32,6 +36,9 @@ export const controlMethods = {
 
   selectionCount: method('Text.GetNSelections', number),
   selection: method('Text.GetSelection', z.tuple([number, number]), 'i', 0),
+  caret: property('Text.CaretOffset', number),
+  insertText: (offset: number, contents: string, length: number) =>
+    method('EditableText.InsertText', agreed, 'isi', offset, contents, length),
   setText: (contents: string) => method('EditableText.SetTextContents', agreed, 's', contents),
 
   minimum: property('Value.MinimumValue', number),

@@ -5,12 +5,13 @@ import type { Condition, Controls, Option, Range } from '../controls.ts';
 import type { Element } from '../elements.ts';
 import type { Window } from '../windows.ts';
 import { coverAt, liesAt } from './aim.ts';
+import { unpadded } from './content.ts';
 import { controlMethods } from './control-methods.ts';
 import type { AtspiElements } from './elements.ts';
 import { hasState, LiveObject } from './live-object.ts';
 import { methods } from './methods.ts';
 import { offers } from './nodes.ts';
-import { ariaRole } from './roles.ts';
+import { ariaRole, Role } from './roles.ts';
 import { scrollByBars } from './scroll-bars.ts';
 import { is, statesOf } from './states.ts';
 
@@ -65,7 +66,11 @@ export class AtspiControls implements Controls {
   async text(element: Element): Promise<string | undefined> {
     const object = this.#objectOf(element);
     const length = (await object.offers('Text')) ? await object.ask(methods.characterCount) : undefined;
-    return length ? object.ask(methods.text(0, Math.min(length, MAX_READ_TEXT_LENGTH))) : length === 0 ? '' : undefined;
+    if (!length) {
+      return length === 0 ? '' : undefined;
+    }
+    const text = await object.ask(methods.text(0, Math.min(length, MAX_READ_TEXT_LENGTH)));
+    return text && unpadded(text);
   }
 
   async range(element: Element): Promise<Range | undefined> {
@@ -94,6 +99,9 @@ export class AtspiControls implements Controls {
     const object = this.#objectOf(element);
     if (element.role === 'link') {
       return (await object.ask(controlMethods.linkAddress)) || undefined;
+    }
+    if (await isFirefoxErrorPage(object)) {
+      return 'about:neterror';
     }
     // Chromium's name for it, and Firefox's.
     const found = await Promise.all(
@@ -128,8 +136,35 @@ export class AtspiControls implements Controls {
     return isAble && ((await object.ask(controlMethods.setText(text))) ?? false);
   }
 
+  async insertText(element: Element, text: string): Promise<boolean> {
+    const object = this.#objectOf(element);
+    const toolkit = await object.toolkit();
+    // In a paragraph of an office document, only keys take on the style at the caret.
+    const isPlain = ['gtk3', 'gtk4', 'qt'].includes(toolkit) && (await object.ask(methods.role)) === Role.text;
+    const caret = isPlain && (await object.offers('EditableText')) ? await object.ask(controlMethods.caret) : undefined;
+    if (caret === undefined || caret < 0) {
+      return false;
+    }
+
+    // GTK counts the text in bytes and its places in characters. Qt counts both in 16-bit units.
+    const [length, advance] =
+      toolkit === 'qt' ? [text.length, text.length] : [Buffer.byteLength(text), [...text].length];
+    const isInserted = (await object.ask(controlMethods.insertText(caret, text, length))) ?? false;
+    if (isInserted) {
+      await object.ask(methods.setCaret(caret + advance));
+    }
+    return isInserted;
+  }
+
   async setNumber(element: Element, value: number): Promise<boolean> {
     const object = this.#objectOf(element);
+    const { minimum, maximum } = (await this.range(element)) ?? {};
+    // A browser would clamp the number to a bound that its field lacks, and Firefox does not tell the page.
+    const toolkit = await object.toolkit();
+    const isClamped = (minimum === undefined && value < 0) || (maximum === undefined && value > 0);
+    if (element.role === 'spinbutton' && (toolkit === 'gecko' || (toolkit === 'chromium' && isClamped))) {
+      return false;
+    }
     return (await object.offers('Value')) && ((await object.ask(controlMethods.setNumber(value))) ?? false);
   }
 
@@ -148,6 +183,12 @@ export class AtspiControls implements Controls {
   #objectOf({ id, handle }: Pick<Element, 'id' | 'handle'>): LiveObject {
     return new LiveObject(this.#elements, handle ?? id);
   }
+}
+
+/** Firefox gives such a page the address that failed. */
+async function isFirefoxErrorPage(page: LiveObject): Promise<boolean> {
+  const [first] = (await page.toolkit()) === 'gecko' ? await page.children() : [];
+  return (await first?.ask(controlMethods.attributes))?.tag === 'net-error-card';
 }
 
 async function activate(object: LiveObject): Promise<boolean> {

@@ -3,8 +3,9 @@
  *
  * Events do not tell of everything: geometry changes in silence, and so does a GTK 4 page. But whatever is in view
  * cannot change without being drawn, so any drawing on the application's windows voids the memory, as does any event.
- * Two kinds of drawing are let off, since they never stop: a caret's, and in GTK 3, whose events do tell of all that
- * appears or goes, a change of pixels within one childless element. That element alone is then asked again.
+ * Two kinds of drawing are let off: a caret's, and a change of pixels within one childless element, which alone is then
+ * asked again. That holds in GTK 3, whose events tell of all that appears or goes, and in Chromium for an element that
+ * an event has named.
  */
 import { isDeepStrictEqual } from 'node:util';
 import { enclose, intersect, type Rectangle } from '../../protocol/geometry.ts';
@@ -13,6 +14,7 @@ import {
   MAX_DOUBTS,
   MEMORY_LIFETIME_MS,
   MEMORY_PATIENCE_MS,
+  TREE_LAG_MS,
   WIDGET_OVERHANG,
 } from '../../protocol/limits.ts';
 import type { Element, Reading } from '../elements.ts';
@@ -56,10 +58,12 @@ export class Memory {
   readonly #readings = new Map<string, Reading>();
   readonly #leaves = new Map<string, Leaf[]>();
   #drawn: Rectangle | undefined;
-  /** Kept for GTK 3 alone. */
+  /** Kept only for a memory that can be mended. */
   #pixels: PixelChanges | undefined;
   readonly #doubted = new Set<string>();
   #isVoid = true;
+  /** Set if the answers were given so soon after drawing that they may have been behind it. */
+  #unsureUntil: number | undefined;
   #isInUse = false;
 
   /** It listens until it has not been used for a while, so an idle worker hears nothing. */
@@ -118,6 +122,15 @@ export class Memory {
     }
   }
 
+  get #isMendable(): boolean {
+    return ['gtk3', 'chromium'].includes(this.#application.toolkit);
+  }
+
+  /** In GTK 3 a caret is put down to its field, like any other change. */
+  #isCaret({ width }: Rectangle): boolean {
+    return width <= CARET_WIDTH && this.#application.toolkit !== 'gtk3';
+  }
+
   /** For when drawing may go unseen. */
   void(): void {
     this.#isVoid = true;
@@ -125,24 +138,43 @@ export class Memory {
 
   async #review(signal: AbortSignal): Promise<Nodes> {
     const [wasVoid, drawn, doubted] = [this.#isVoid, this.#drawn, [...this.#doubted]];
-    this.#isVoid = this.lateTree.mayBeBehind;
+    const { mayBeBehind } = this.lateTree;
+    this.#isVoid = mayBeBehind && !this.#isMendable;
     this.#drawn = undefined;
     this.#doubted.clear();
 
     const nodes = new Nodes(this.#application, signal, this.#replies);
-    const redrawn = wasVoid ? undefined : await this.#leavesChangedIn(drawn);
+    const redrawn = wasVoid ? undefined : await this.#leavesChangedIn(drawn, doubted);
     const rechecks = redrawn && [...new Set([...doubted, ...redrawn])].map((key) => this.#recheck(nodes, key));
-    if (rechecks && (await Promise.all(rechecks)).every(Boolean)) {
+    if (rechecks && (await Promise.all(rechecks)).every(Boolean) && !(await this.#hasMoved(nodes))) {
       return nodes;
     }
 
     this.#replies = new Replies();
     this.#readings.clear();
     this.#leaves.clear();
-    if (this.#application.toolkit === 'gtk3') {
+    this.#unsureUntil = mayBeBehind ? performance.now() + TREE_LAG_MS : undefined;
+    if (this.#isMendable) {
       this.#pixels = await PixelChanges.from(this.#screen, this.#surfaces.reduce(enclose));
     }
     return new Nodes(this.#application, signal, this.#replies);
+  }
+
+  /** What Chromium hands over late comes with events, but for moves. Those show in the places that were read. */
+  async #hasMoved(nodes: Nodes): Promise<boolean> {
+    if (this.#unsureUntil === undefined) {
+      return false;
+    }
+    this.#unsureUntil = performance.now() < this.#unsureUntil ? this.#unsureUntil : undefined;
+
+    const places = [...this.#replies.answers].flatMap(([key, answers]) => {
+      const address = this.#replies.nodes.get(key)?.address;
+      return [...answers.values()].flatMap(({ question, reply }) =>
+        address && question.member === 'GetExtents' ? [{ address, question, reply }] : [],
+      );
+    });
+    const now = await Promise.all(places.map(({ address, question }) => nodes.call(address, question)));
+    return places.some(({ reply }, index) => !isDeepStrictEqual(reply, now[index]));
   }
 
   /** Asks an object again. False if it has moved, come or gone, since then others may have too. */
@@ -175,8 +207,7 @@ export class Memory {
 
   #noteDrawing(areas: Rectangle[]): void {
     for (const area of areas) {
-      const isCaret = !this.#pixels && area.width <= CARET_WIDTH;
-      if (!isCaret && this.#surfaces.some((surface) => intersect(surface, area))) {
+      if (!this.#isCaret(area) && this.#surfaces.some((surface) => intersect(surface, area))) {
         this.#drawn = enclose(this.#drawn ?? area, area);
         this.lateTree.noteDrawing();
       }
@@ -186,14 +217,15 @@ export class Memory {
   #noteEvent({ address, isStructural }: AtspiEvent): void {
     if (!this.#isVoid && address[0] === this.#application.name) {
       this.#doubted.add(keyOf(address));
-      this.#isVoid = isStructural || this.#application.toolkit !== 'gtk3' || this.#doubted.size > MAX_DOUBTS;
+      this.#isVoid = isStructural || !this.#isMendable || this.#doubted.size > MAX_DOUBTS;
     }
   }
 
   /** Their keys, or nothing if some change cannot be put down to one of them. */
-  async #leavesChangedIn(drawn: Rectangle | undefined): Promise<string[] | undefined> {
+  async #leavesChangedIn(drawn: Rectangle | undefined, doubted: string[]): Promise<string[] | undefined> {
     const changed = drawn ? ((await this.#pixels?.take(drawn)) ?? [drawn]) : [];
-    const leaves = [...this.#leaves.values()].flat();
+    const isTrusted = ({ key }: Leaf): boolean => this.#application.toolkit === 'gtk3' || doubted.includes(key);
+    const leaves = [...this.#leaves.values()].flat().filter(isTrusted);
 
     if (changed.every((area) => leaves.some(({ box }) => holds(box, area)))) {
       const touched = leaves.filter(({ box, isSpinner }) => !isSpinner && changed.some((area) => intersect(box, area)));

@@ -1,7 +1,7 @@
 /** Firefox gives a paragraph as one text, with a mark where each child stands. Here the two are put back in order. */
 import { intersect } from '../../protocol/geometry.ts';
 import type { Element } from '../elements.ts';
-import { EMBEDDED } from './content.ts';
+import { EMBEDDED, unpadded } from './content.ts';
 import { methods } from './methods.ts';
 import { keyOf, type Node, type Nodes } from './nodes.ts';
 import { onScreen, type Placement } from './placement.ts';
@@ -30,7 +30,16 @@ export async function interleave(
 
       const box = isBlank ? before?.box : placement && (await boxOf(nodes, node, start, end, placement));
       const id = `${keyOf(node.address)} text ${index}`;
-      return { id, role: 'text', name, states: [], box, inline: true, floating: placement?.floating, children: [] };
+      return {
+        id,
+        role: 'text',
+        name: unpadded(name),
+        states: [],
+        box,
+        inline: true,
+        floating: placement?.floating,
+        children: [],
+      };
     }),
   );
   return [...runs.flatMap((run, index) => [run, children[index]]), ...children.slice(runs.length)];

@@ -1,6 +1,7 @@
 /** AT-SPI's role numbers (AtspiRole), and their names in ARIA. */
 
 export const Role = {
+  icon: 26,
   menu: 33,
   menuBar: 34,
   pageTab: 37,
@@ -9,6 +10,7 @@ export const Role = {
   rootPane: 46,
   scrollPane: 49,
   tableCell: 56,
+  text: 61,
   viewport: 68,
   documentSpreadsheet: 92,
   documentWeb: 95,
@@ -33,7 +35,7 @@ const numbersByName: Record<string, number[]> = {
   form: [87],
   group: [9, 19, 22, 39, 99],
   heading: [83],
-  img: [3, 13, 26, 27, 80, 100],
+  img: [3, 13, Role.icon, 27, 80, 100],
   link: [88],
   list: [31, 121],
   listbox: [98],
@@ -63,7 +65,7 @@ const numbersByName: Record<string, number[]> = {
   tablist: [38],
   terminal: [60],
   text: [1, 29, 81, Role.static, 119, 120],
-  textbox: [12, Role.passwordText, 61, 77, 79],
+  textbox: [12, Role.passwordText, Role.text, 77, 79],
   timer: [115],
   toolbar: [63],
   tooltip: [64],

@@ -113,9 +113,10 @@ export class Walk {
     const isWanted = box !== undefined || this.#wantsAll || inherited.holdsNamedCell || cell !== undefined;
     const { prose, ...content } = isWanted ? await readContent(nodes, node, parent) : outlineOf(nodes, node, parent);
 
-    // A field's children repeat its text, or a password's bullets. What is out of view may still hold what is not.
-    const isField =
-      content.states.includes('password') || (content.role === 'textbox' && !content.value?.includes(EMBEDDED));
+    // But for GTK 3's icons, a field's children repeat its text or its bullets.
+    const repeatsText = content.role === 'textbox' && nodes.toolkit !== 'gtk3' && !content.value?.includes(EMBEDDED);
+    const isField = content.states.includes('password') || repeatsText;
+    // What is out of view may still hold what is not.
     const mayHoldMore = (): boolean => takesNoRoom || is(node, 'showing') || holdsShowing(nodes, node);
     const isLeaf = isField || (node.childCount === 0 && !prose);
     const descends = !isLeaf && (isWanted || mayHoldMore());

@@ -63,7 +63,11 @@ async function retype(filling: Filling, turn: Turn): Promise<void> {
   for (const chord of parseKeys('ctrl+a BackSpace')) {
     await turn.hands.holding(chord);
   }
-  await turn.changes.until(READ_BACK_MS, async () => !(await turn.hands.feel((it) => it.condition(element)))?.length);
+  await turn.changes.until(READ_BACK_MS, async () => {
+    // An emptied rich field keeps one line break.
+    const { length = 0, selected = 0 } = (await turn.hands.feel((it) => it.condition(element))) ?? {};
+    return length <= 1 && selected === 0;
+  });
   await new Typist(value, turn).type();
 }
 

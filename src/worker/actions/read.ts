@@ -24,7 +24,7 @@ export async function read({ target, window }: ActionOf<'read'>, turn: Turn): Pr
 
 /** A field's value; or else the text within an element, a line for each part; or else its name. */
 function textOf({ role, name, value, children }: Element): string {
-  if (value !== undefined && (value !== '' || children.length === 0)) {
+  if (value !== undefined && (value !== '' || children.every((child) => child.role === 'button'))) {
     return role === 'terminal' ? value.trimEnd() : value;
   }
   return children.length > 0 ? children.flatMap(linesOf).join('\n') : name;

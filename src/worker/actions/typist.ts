@@ -7,7 +7,7 @@ import type { Element } from '../../drivers/elements.ts';
 import type { Window } from '../../drivers/windows.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { parseText } from '../../protocol/keys.ts';
-import { INPUT_READ_MS, KEYS_PER_RUN } from '../../protocol/limits.ts';
+import { ECHO_WAIT_MS, INPUT_READ_MS, KEYS_PER_RUN, MAX_INSERTED_LENGTH } from '../../protocol/limits.ts';
 import { describe } from '../elements/line.ts';
 import { flatten, windowElement } from '../elements/scene.ts';
 import type { Turn } from './action.ts';
@@ -21,9 +21,17 @@ interface Field {
   multiline: boolean;
   /** Its length, less the characters of the text that it has taken and those that came before it had the keyboard. */
   base: number;
+  /** False once it has dropped or replaced characters, after which its length tells nothing of what is to come. */
+  keepsAll: boolean;
+  /** Whether a whole run has made it longer by exactly that run. */
+  isPlain: boolean;
+  /** False once it has declined a text. */
+  takesText: boolean;
 }
 
 export class Typist {
+  readonly #characters: string[];
+  /** One for each character. */
   readonly #keysyms: number[];
   readonly #turn: Turn;
   #sent = 0;
@@ -35,6 +43,7 @@ export class Typist {
   #field: Field | undefined;
 
   constructor(text: string, turn: Turn) {
+    this.#characters = [...text.replace(/\r\n?/g, '\n')];
     this.#keysyms = parseText(text);
     this.#turn = turn;
   }
@@ -56,17 +65,34 @@ export class Typist {
     }
   }
 
-  /** The next characters up to a Tab or a Return, and one more than a run at most. */
-  get #ahead(): number[] {
-    const next = this.#keysyms.slice(this.#sent, this.#sent + KEYS_PER_RUN + 1);
+  /** The next characters up to a Tab or a Return. */
+  #ahead(most = KEYS_PER_RUN + 1): number[] {
+    const next = this.#keysyms.slice(this.#sent, this.#sent + most);
     const end = next.findIndex(isMove);
     return end < 0 ? next : next.slice(0, end);
   }
 
   async #typeRun(): Promise<void> {
-    this.#sent += await this.#turn.hands.typeRun(this.#ahead);
-    await this.#drain();
-    await this.#check();
+    const before = this.#sent;
+    if (!(await this.#insertRest())) {
+      this.#sent += await this.#turn.hands.typeRun(this.#ahead());
+      await this.#drain();
+    }
+    // Once a field has taken a run, the next may set out while one is still on its way.
+    await this.#check(this.#field?.isPlain ? before : this.#sent);
+  }
+
+  /** An application spends a millisecond on each key, so a field that has only inserted them is handed the rest. */
+  async #insertRest(): Promise<boolean> {
+    const rest = this.#characters.slice(this.#sent, this.#sent + this.#ahead(MAX_INSERTED_LENGTH).length);
+    const field = this.#field;
+    if (!field?.isPlain || !field.keepsAll || !field.takesText || rest.length <= KEYS_PER_RUN) {
+      return false;
+    }
+
+    field.takesText = await this.#turn.hands.ask((it) => it.insertText(field.element, rest.join('')));
+    this.#sent += field.takesText ? rest.length : 0;
+    return field.takesText;
   }
 
   async #typeMove(): Promise<void> {
@@ -93,7 +119,7 @@ export class Typist {
     }
 
     // Finding the next field takes a look, which is worth it only for a long text.
-    const isLong = this.#ahead.length > KEYS_PER_RUN;
+    const isLong = this.#ahead().length > KEYS_PER_RUN;
     if (submits || isLong) {
       await changes.settle();
     }
@@ -114,17 +140,37 @@ export class Typist {
     const condition = element && (await hands.feel((it) => it.condition(element)));
     if (element && condition?.length !== undefined) {
       const multiline = condition.multiline || element.role === 'terminal';
-      this.#field = { element, multiline, base: condition.length - condition.selected - this.#sent };
+      this.#field = {
+        element,
+        multiline,
+        base: condition.length - condition.selected - this.#sent,
+        keepsAll: true,
+        isPlain: false,
+        takesText: true,
+      };
     }
   }
 
-  async #check(): Promise<void> {
+  /** `due` is how many characters the field must have taken before more are sent. */
+  async #check(due = this.#sent): Promise<void> {
     const isOver = this.#sent === this.#keysyms.length;
     let [window, condition] = await Promise.all([this.#activeWindow(), this.#condition()]);
     const isAstray = (): boolean => window?.id !== this.#window?.id || (!!this.#field && !condition?.focused);
     const isShort = (): boolean => (this.#takenBy(condition) ?? 0) < this.#sent;
     const isCounted = this.#field !== undefined && this.#field.element.role !== 'terminal';
 
+    // Qt and browsers answer a ping before their field has the keys. The next run waits, so that few can go astray.
+    const isBehind = (): boolean => !isAstray() && (this.#takenBy(condition) ?? 0) < (isOver ? this.#sent : due);
+    if (isCounted && isBehind() && this.#field?.keepsAll) {
+      const hasCaughtUp = await this.#turn.changes.until(ECHO_WAIT_MS, async () => {
+        [window, condition] = await Promise.all([this.#activeWindow(), this.#condition()]);
+        return !isBehind();
+      });
+      this.#field.keepsAll = hasCaughtUp === true;
+    }
+    if (isCounted && this.#field && this.#sent - this.#confirmed === KEYS_PER_RUN) {
+      this.#field.isPlain ||= this.#takenBy(condition) === this.#sent;
+    }
     // A browser tells of its page a moment late.
     if (isCounted && isShort() && (isOver || isAstray())) {
       await this.#turn.changes.settle();
