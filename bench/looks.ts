@@ -7,6 +7,9 @@ import { type Pyatspi, withPyatspi } from './peers/pyatspi.ts';
 import { medianOf, timed } from './rounds.ts';
 import { type Instance, type Subject, withInstance } from './subjects.ts';
 
+/** Node compiles a path well only once it has been taken often. */
+const WARMING_LOOKS = 300;
+
 export async function timeLook(desk: Desk, subject: Subject): Promise<number> {
   const [milliseconds, { observation }] = await timed(() => desk.act({ action: 'look' }));
   assert(observation.includes(`checkbox "${subject.checkBox}"`), `The look lacks the check box:\n${observation}`);
@@ -48,12 +51,20 @@ export async function firstLooks(desk: Desk, subject: Subject, rounds: number): 
 export function repeatedLooks(desk: Desk, subject: Subject, rounds: number): Promise<Figure[]> {
   return withInstance(desk.display, subject, async (instance) => {
     const codesk = await medianOf(rounds, () => timeLook(desk, subject));
+    for (let count = 0; count < WARMING_LOOKS; count++) {
+      await timeLook(desk, subject);
+    }
+    const warm = await medianOf(rounds, () => timeLook(desk, subject));
 
     return withPyatspi(desk.display, async (pyatspi) => {
       const value = await medianOf(rounds, () => timeWalk(pyatspi, subject, instance));
       const { nodes } = await pyatspi.walk(instance.pid);
       const work = `Repeated look, ${subject.name} (${nodes.length} nodes)`;
-      return [{ work, unit: 'ms', codesk, peer: { name: 'pyatspi walk', value }, target: { timesLess: 20 } }];
+      const beside = { unit: 'ms', peer: { name: 'pyatspi walk', value }, target: { timesLess: 20 } };
+      return [
+        { work, codesk, ...beside },
+        { work: `The same, after ${WARMING_LOOKS} more calls`, codesk: warm, ...beside },
+      ];
     });
   });
 }

@@ -30,11 +30,29 @@ export class AtspiElements implements Elements {
   }
 
   async read(windows: Window[], wanted: Window[], reach: Reach, signal: AbortSignal): Promise<Map<string, Reading>> {
-    const applications = await this.#applications();
+    // The applications seldom change, so those that are known are read while the list is being checked.
+    const known = this.#registry?.isOpen ? this.#registry.known : [];
+    const isKnown = ({ pid, kind }: Window): boolean => kind === 'furniture' || known.some((each) => each.pid === pid);
+    const [applications, early] = await Promise.all([
+      this.#applications(),
+      known.length > 0 && wanted.every(isKnown) ? this.#readFrom(known, windows, wanted, reach, signal) : undefined,
+    ]);
+
     if (!applications) {
       return new Map(wanted.map(({ id }) => [id, { elements: [], gap: 'no_service' }]));
     }
+    return early && applications.every((each) => known.includes(each))
+      ? early
+      : this.#readFrom(applications, windows, wanted, reach, signal);
+  }
 
+  async #readFrom(
+    applications: Application[],
+    windows: Window[],
+    wanted: Window[],
+    reach: Reach,
+    signal: AbortSignal,
+  ): Promise<Map<string, Reading>> {
     // A program in a container of its own has another process id on the bus than on its windows.
     const unclaimed = windows.filter(
       (window) => window.kind !== 'furniture' && applications.every(({ pid }) => pid !== window.pid),

@@ -28,7 +28,8 @@ import { keyOf, Nodes, Replies } from './nodes.ts';
 import type { AtspiEvent } from './registry.ts';
 import { is } from './states.ts';
 
-const ANIMATION_ROLE = 3;
+/** An animation and a progress bar. */
+const SPINNER_ROLES = [3, 42];
 const SHAPING_STATES = ['visible', 'showing'] as const;
 
 export interface Sources {
@@ -239,7 +240,7 @@ export class Memory {
       const key = id.split(' ', 2).join(' ');
       const node = this.#replies.nodes.get(key);
       return box && node?.childCount === 0
-        ? [{ key, box, isSpinner: node.role === ANIMATION_ROLE }]
+        ? [{ key, box, isSpinner: SPINNER_ROLES.includes(node.role) }]
         : this.#leavesOf(children);
     });
   }

@@ -58,6 +58,11 @@ export class Registry {
     return this.#bus.isOpen;
   }
 
+  /** Those that were there when it was last asked. */
+  get known(): Application[] {
+    return [...this.#applications.values()];
+  }
+
   async applications(): Promise<Application[]> {
     const roots = (await this.#bus.call([REGISTRY, ROOT_PATH], methods.children)) ?? [];
     const names = new Set(roots.map(([name]) => name));

@@ -21,8 +21,17 @@ export interface Line {
   isCut: boolean;
 }
 
+/** An element that has not changed is the same object in the next look. */
+const written = new WeakMap<Element, Line>();
+
+export function lineOf(element: Element): Line {
+  const line = written.get(element) ?? roomyLineOf(element, 0);
+  written.set(element, line);
+  return line;
+}
+
 /** `room` raises the length at which its name and value are cut. */
-export function lineOf({ role, name, value = '', states, cell, table }: Element, room = 0): Line {
+export function roomyLineOf({ role, name, value = '', states, cell, table }: Element, room: number): Line {
   // A terminal pads its screen with blanks, and what matters is at the end.
   const isTerminal = role === 'terminal';
   const label = shownName(name, room);

@@ -2,7 +2,7 @@
 import type { Element } from '../../drivers/elements.ts';
 import type { Window } from '../../drivers/windows.ts';
 import { MAX_LOOK_LENGTH } from '../../protocol/limits.ts';
-import { lineOf } from './line.ts';
+import { lineOf, roomyLineOf } from './line.ts';
 import { gapNotes, notes } from './notes.ts';
 import type { View } from './scene.ts';
 import { linesIn, withNeighbours } from './table-lines.ts';
@@ -38,8 +38,8 @@ export function outlineOf({ window, element: root, gap }: View, scope: Scope): O
   function add(element: Element, depth: number, neighbours: Element[] = []): void {
     const isListed = depth === 0 || element.box !== undefined || scope === 'target';
     if (isListed) {
-      const room = scope === 'target' && depth === 0 ? MAX_LOOK_LENGTH / 2 : 0;
-      const { text, isCut } = withNeighbours(lineOf(element, room), neighbours);
+      const line = scope === 'target' && depth === 0 ? roomyLineOf(element, MAX_LOOK_LENGTH / 2) : lineOf(element);
+      const { text, isCut } = withNeighbours(line, neighbours);
       rows.push({ element, depth, text: element.box || element.id === window.id ? text : `${text} offscreen` });
       if (isCut) {
         omissions.add(notes.cutText);

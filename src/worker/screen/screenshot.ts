@@ -73,6 +73,8 @@ async function withImage<Result>(
   const [{ default: sharp }, cursor] = await Promise.all([import('sharp'), screen.cursor()]);
   // No picture is used twice, so a cache would only hold memory.
   sharp.cache(false);
+  // One thread scales while another compresses. More would gain little, and each keeps a heap of its own.
+  sharp.concurrency(2);
 
   const { width, height, room } = await screen.borrow(area, (patch) => {
     if (patch.pixels.length === 0) {
@@ -90,6 +92,8 @@ async function withImage<Result>(
   }
 }
 
+const COLOUR = 0xffffff;
+
 /** Megabytes that are newly taken make V8 collect its whole heap, which costs more than the picture does. */
 let spareRoom: WeakRef<ArrayBuffer> | undefined;
 
@@ -98,12 +102,16 @@ function toRgb({ width, height, pixels }: Frame): ArrayBuffer {
   const spare = spareRoom?.deref();
   spareRoom = undefined;
 
-  // Each pixel is written as four bytes, of which the next pixel overwrites the last.
-  const length = words.length * 3 + 1;
+  // Four pixels make three words. The last four may reach past the picture, as blanks.
+  const length = Math.ceil(words.length / 4) * 12;
   const room = spare && spare.byteLength >= length ? spare : new ArrayBuffer(length);
   const view = new DataView(room);
-  for (let index = 0; index < words.length; index++) {
-    view.setUint32(index * 3, (words[index] ?? 0) << 8);
+  for (let from = 0, to = 0; from < words.length; from += 4, to += 12) {
+    const second = (words[from + 1] ?? 0) & COLOUR;
+    const third = (words[from + 2] ?? 0) & COLOUR;
+    view.setInt32(to, ((words[from] ?? 0) << 8) | (second >> 16));
+    view.setInt32(to + 4, (second << 16) | (third >> 8));
+    view.setInt32(to + 8, (third << 24) | ((words[from + 3] ?? 0) & COLOUR));
   }
   return room;
 }
