@@ -283,6 +283,8 @@ export const CATCH_UP_MS = 20;
 export const MEMORY_LIFETIME_MS = MINUTE;
 /** Between two looks the worker hears of drawing this seldom, so that an animation costs it next to nothing. */
 export const MEMORY_PATIENCE_MS = 250;
+/** A context menu is among the last objects to have come to show, however many of its submenus were opened. */
+export const MAX_SHOWN_OBJECTS = 32;
 /** With more objects to check than this, reading afresh is as quick. */
 export const MAX_DOUBTS = 100;
 /** How far a widget's outline and shadow reach beyond its extents. */

@@ -1,6 +1,6 @@
 /** One program on the accessibility bus: the quickest way to it, and whether it answers. */
 import { setTimeout as delay } from 'node:timers/promises';
-import { APPLICATION_SILENCE_MS } from '../../protocol/limits.ts';
+import { APPLICATION_SILENCE_MS, MAX_SHOWN_OBJECTS } from '../../protocol/limits.ts';
 import { type Address, Bus, type CallOptions, isDisconnection, type Method } from './bus.ts';
 import { methods, ROOT_PATH } from './methods.ts';
 
@@ -17,6 +17,8 @@ export class Application {
   readonly name: string;
   readonly pid: number | undefined;
   toolkit: Toolkit = 'other';
+  /** Qt leaves a context menu out of its tree, and tells of it only as it comes to show. */
+  lastShown: Address[] = [];
   readonly #bus: Bus;
   readonly #onRecovery: () => void;
   #direct: Bus | undefined;
@@ -40,6 +42,13 @@ export class Application {
     // An embedded object, such as a web view's page, belongs to another program.
     const way = address[0] === this.name && this.#direct?.isOpen ? this.#direct : this.#bus;
     return way.call(address, method, options);
+  }
+
+  noteShown(address: Address): void {
+    if (this.toolkit === 'qt') {
+      const others = this.lastShown.filter(([, path]) => path !== address[1]);
+      this.lastShown = [...others, address].slice(-MAX_SHOWN_OBJECTS);
+    }
   }
 
   close(): void {

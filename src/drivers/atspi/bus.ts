@@ -93,10 +93,10 @@ export class Bus {
     }
   }
 
-  onSignal(listener: (source: Address, member: string) => void): void {
-    this.#client.connection.on('message', ({ type, sender = '', path = '', member = '' }: Message) => {
+  onSignal(listener: (source: Address, member: string, body: unknown[]) => void): void {
+    this.#client.connection.on('message', ({ type, sender = '', path = '', member = '', body = [] }: Message) => {
       if (type === dbus.messageType.signal) {
-        listener([sender, path], member);
+        listener([sender, path], member, body);
       }
     });
   }

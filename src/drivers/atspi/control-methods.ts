@@ -22,7 +22,7 @@ function setNumber(value: number): Method<boolean> {
 
 export const controlMethods = {
   parent: property('Accessible.Parent', addressSchema),
-  indexInParent: method('Accessible.GetIndexInParent', number),
+
   attributes: method(
     'Accessible.GetAttributes',
     z.array(z.tuple([text, text])).transform((pairs) => Object.fromEntries(pairs)),

@@ -173,7 +173,7 @@ export class AtspiControls implements Controls {
     const toolkit = await holder.toolkit();
     // GTK 3 makes the choice in the combo box. An item of its closed menu would only pretend to.
     if (toolkit === 'gtk3' || toolkit === 'gtk4') {
-      const index = (await holder.offers('Selection')) ? await item.ask(controlMethods.indexInParent) : undefined;
+      const index = (await holder.offers('Selection')) ? await item.ask(methods.indexInParent) : undefined;
       return index !== undefined && ((await holder.ask(controlMethods.selectChild(index))) ?? false);
     }
     // In a closed list, Qt only highlights the option, and Firefox does not tell the page.

@@ -64,7 +64,7 @@ export function popupAt(box: Rectangle, popups: Popup[]): Popup | undefined {
   return popups.find((popup) => edgeDistance(box, popup.box) <= POPUP_MARGIN);
 }
 
-function isMenu({ role }: Node): boolean {
+export function isMenu({ role }: Node): boolean {
   return role === Role.menu || role === Role.popupMenu;
 }
 

@@ -6,7 +6,7 @@ import { type Address, isDisconnection, isSilence } from './bus.ts';
 import { type Frame, pairFrames } from './frames.ts';
 import type { Memory, Readings } from './memory.ts';
 import { Nodes } from './nodes.ts';
-import { onScreen, placeWindow, popupAt } from './placement.ts';
+import { isMenu, onScreen, placeWindow, popupAt } from './placement.ts';
 import { is } from './states.ts';
 import { Walk } from './walk.ts';
 
@@ -71,22 +71,28 @@ async function readWindows(
 
   // What is out of view can change without being drawn.
   const wanted = windows.filter((window) => request.wanted.includes(window));
-  const read = (nodes: Nodes): Promise<Readings> => readFrames(nodes, addresses, request);
+  const shown = windows.some(({ popups }) => popups.length > 0) ? application.lastShown : [];
+  const read = (nodes: Nodes): Promise<Readings> => readFrames(nodes, addresses, shown, request);
   return memory && isExposed && reach === 'view'
     ? memory.read(wanted, signal, read)
     : read(new Nodes(application, signal));
 }
 
-async function readFrames(nodes: Nodes, addresses: Address[], request: Request): Promise<Readings> {
+async function framesAt(nodes: Nodes, addresses: Address[]): Promise<Frame[]> {
+  const tops = await Promise.all(addresses.map((address) => nodes.at(address)));
+  const visible = tops.filter((node) => node !== undefined).filter((node) => is(node, 'visible'));
+  return Promise.all(visible.map(async (node) => ({ node, extents: await nodes.extents(node) })));
+}
+
+async function readFrames(nodes: Nodes, addresses: Address[], shown: Address[], request: Request): Promise<Readings> {
   if (request.areOwn) {
     await nodes.loadCache();
   }
 
-  const tops = await Promise.all(addresses.map((address) => nodes.at(address)));
-  const visible = tops.filter((node) => node !== undefined).filter((node) => is(node, 'visible'));
-  const frames = await Promise.all(visible.map(async (node) => ({ node, extents: await nodes.extents(node) })));
+  const [frames, others] = await Promise.all([framesAt(nodes, addresses), framesAt(nodes, shown)]);
   const pairs = pairFrames(nodes.toolkit, frames, request.windows, !request.areOwn);
-  const loose = frames.filter((frame) => ![...pairs.values()].includes(frame));
+  const unpaired = frames.filter((frame) => ![...pairs.values()].includes(frame));
+  const loose = [...unpaired, ...others.filter(({ node }) => isMenu(node))];
 
   const wanted = request.windows.filter(
     (window) => request.wanted.includes(window) && (request.areOwn || pairs.has(window)),

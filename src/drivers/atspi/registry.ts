@@ -51,7 +51,12 @@ export class Registry {
   private constructor(bus: Bus, onChange: (event: AtspiEvent) => void) {
     this.#bus = bus;
     this.#onChange = onChange;
-    bus.onSignal((address, member) => onChange({ address, isStructural: member === 'ChildrenChanged' }));
+    bus.onSignal((address, member, [detail, isSet]) => {
+      if (member === 'StateChanged' && detail === 'showing' && isSet === 1) {
+        this.#applications.get(address[0])?.noteShown(address);
+      }
+      onChange({ address, isStructural: member === 'ChildrenChanged' });
+    });
   }
 
   get isOpen(): boolean {

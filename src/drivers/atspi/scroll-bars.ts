@@ -19,13 +19,34 @@ interface Bar {
 /** Whether anything was scrolled. The wheel is no way to do it: it would turn any slider that came under it. */
 export async function scrollByBars(object: LiveObject): Promise<boolean> {
   let hasScrolled = false;
-  for (const pane of (await object.lineage()).slice(1)) {
-    for (const bar of await barsOf(pane)) {
-      const view = await pane.extents(WINDOW_COORDINATES);
-      hasScrolled = (view !== undefined && (await bringIn(object, bar, view))) || hasScrolled;
+  const line = await object.lineage();
+  for (const [index, pane] of line.entries()) {
+    for (const bar of index > 0 ? await barsOf(pane) : []) {
+      const [view, part] = await Promise.all([
+        pane.extents(WINDOW_COORDINATES),
+        partOf(line[index - 2], line[index - 1]),
+      ]);
+      hasScrolled = (view !== undefined && (await bringIn(object, bar, view, part))) || hasScrolled;
     }
   }
   return hasScrolled;
+}
+
+/** How far down its list an item is, from 0 to 1. */
+async function partOf(item: LiveObject | undefined, list: LiveObject | undefined): Promise<number> {
+  const [index = 0, count = 0] = await Promise.all([item?.ask(methods.indexInParent), list?.ask(methods.childCount)]);
+  return index > 0 && count > index ? index / count : 0;
+}
+
+/** The bar's value for each page, the likeliest first. */
+function pagesOf({ minimum, maximum, isVertical }: Bar, length: number, part: number): number[] {
+  const likeliest = isVertical ? minimum + part * (maximum - minimum) : minimum;
+  const steps = Array.from({ length: 2 * MAX_SCROLLED_PAGES }, (_, step) => (step % 2 ? step + 1 : -step) / 2);
+  return steps
+    .map((step) => likeliest + step * length)
+    .filter((value) => value > minimum - length && value < maximum + length)
+    .map((value) => Math.max(minimum, Math.min(maximum, value)))
+    .slice(0, MAX_SCROLLED_PAGES);
 }
 
 async function barsOf(pane: LiveObject): Promise<Bar[]> {
@@ -62,7 +83,7 @@ async function readBar(outer: LiveObject): Promise<Bar | undefined> {
   return value !== undefined && maximum > minimum ? { object, isVertical, value, minimum, maximum } : undefined;
 }
 
-async function bringIn(object: LiveObject, bar: Bar, view: Rectangle): Promise<boolean> {
+async function bringIn(object: LiveObject, bar: Bar, view: Rectangle, part: number): Promise<boolean> {
   const [start, size] = bar.isVertical ? (['y', 'height'] as const) : (['x', 'width'] as const);
   const moveTo = async (value: number): Promise<boolean> =>
     (await bar.object.ask(controlMethods.setNumber(Math.max(bar.minimum, Math.min(bar.maximum, value))))) ?? false;
@@ -70,8 +91,11 @@ async function bringIn(object: LiveObject, bar: Bar, view: Rectangle): Promise<b
   let { value } = bar;
   let place = await object.extents(WINDOW_COORDINATES);
   const isSearched = !place;
-  for (let page = 0; !place && page < MAX_SCROLLED_PAGES && (page === 0 || value < bar.maximum); page++) {
-    value = Math.min(bar.maximum, bar.minimum + page * view[size]);
+  for (const page of pagesOf(bar, view[size], part)) {
+    if (place) {
+      break;
+    }
+    value = page;
     await moveTo(value);
     place = await object.extents(WINDOW_COORDINATES);
   }

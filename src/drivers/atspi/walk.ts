@@ -118,7 +118,9 @@ export class Walk {
     const isField = content.states.includes('password') || repeatsText;
     // What is out of view may still hold what is not.
     const mayHoldMore = (): boolean => takesNoRoom || is(node, 'showing') || holdsShowing(nodes, node);
-    const isLeaf = isField || (node.childCount === 0 && !prose);
+    // GTK 4 puts a field's context menu among them.
+    const mayHoldMenu = isField && this.#isGtk4 && this.#window.popups.length > 0 && !own.floating;
+    const isLeaf = (isField && !mayHoldMenu) || (node.childCount === 0 && !prose);
     const descends = !isLeaf && (isWanted || mayHoldMore());
     const inner = placeChildren(node, whole, box, own);
     const contents = descends ? await this.#contentsOf(node, parent, inner, prose, box) : { children: [] };
@@ -126,6 +128,7 @@ export class Walk {
     const element: Element = {
       ...content,
       ...contents,
+      ...(mayHoldMenu && { children: contents.children.flatMap(floatingIn) }),
       id: `${key} ${node.role}`,
       value: content.value?.replaceAll(EMBEDDED, ''),
       box,
@@ -194,4 +197,8 @@ export class Walk {
       }
     }
   }
+}
+
+function floatingIn(element: Element): Element[] {
+  return element.floating ? [element] : element.children.flatMap(floatingIn);
 }

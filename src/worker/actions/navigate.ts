@@ -4,7 +4,7 @@ import type { Window } from '../../drivers/windows.ts';
 import type { ActionOf } from '../../protocol/desktop.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { parseKeys } from '../../protocol/keys.ts';
-import { FOCUS_WAIT_MS, INPUT_READ_MS, NAVIGATION_WAIT_MS } from '../../protocol/limits.ts';
+import { FOCUS_WAIT_MS, INPUT_READ_MS, NAVIGATION_WAIT_MS, TREE_WAIT_MS } from '../../protocol/limits.ts';
 import { describe, quote } from '../elements/line.ts';
 import { flatten, type View, windowElement } from '../elements/scene.ts';
 import type { Turn } from './action.ts';
@@ -29,14 +29,21 @@ export async function navigate(action: ActionOf<'navigate'>, turn: Turn): Promis
   const before = await pageOf(view, turn);
   await (window ? enterAddress(href, window, turn) : startBrowser(href, turn));
 
-  let isOpaque = false;
-  const page = await changes.until(NAVIGATION_WAIT_MS, async () => {
+  const arrival = async (): Promise<Page | boolean | undefined> => {
     const browser = window ?? (await findBrowser(undefined, turn));
     const current = browser && (await viewOf(browser, turn));
-    isOpaque = current?.gap === 'no_tree' || current?.gap === 'no_service';
+    const isOpaque = current?.gap === 'no_tree' || current?.gap === 'no_service';
     const now = await pageOf(current, turn);
     return isOpaque || (now && hasArrived(now, before, href) && now);
-  });
+  };
+  const loaded = await changes.until(NAVIGATION_WAIT_MS, arrival);
+
+  // A script may write the page after it has loaded, as it does Firefox's own page for an error.
+  const written = async (): Promise<Page | boolean | undefined> => {
+    const now = await arrival();
+    return !isEmpty(now) && now;
+  };
+  const page = (isEmpty(loaded) && (await changes.until(TREE_WAIT_MS, written))) || loaded;
 
   if (page === true) {
     report.text = 'The browser was given the address, but does not describe its page. Take a screenshot.';
@@ -49,6 +56,10 @@ export async function navigate(action: ActionOf<'navigate'>, turn: Turn): Promis
     report.target = describe(page.element);
     report.text = `Loaded ${quote(page.address)}.`;
   }
+}
+
+function isEmpty(page: Page | boolean | undefined): boolean {
+  return typeof page === 'object' && page.element.children.length === 0 && page.address !== 'about:blank';
 }
 
 function hasArrived({ element, address }: Page, before: Page | undefined, wanted: string): boolean {

@@ -2,12 +2,15 @@
 import type { Window } from '../../drivers/windows.ts';
 import { Failure } from '../../protocol/failure.ts';
 import type { Point } from '../../protocol/geometry.ts';
+import { parseKeys } from '../../protocol/keys.ts';
 import { FOCUS_WAIT_MS, TREE_WAIT_MS } from '../../protocol/limits.ts';
 import { describe } from '../elements/line.ts';
 import { type Located, windowElement } from '../elements/scene.ts';
 import type { Turn } from './action.ts';
 import { aimAt } from './aim.ts';
 import { middleOf, toScreenPoint, visiblePart } from './coordinates.ts';
+
+const SHOW_CURRENT_CELL = parseKeys('ctrl+BackSpace').flat();
 
 export interface Place {
   target?: string;
@@ -54,7 +57,7 @@ export async function refresh(located: Located, { finder, changes }: Turn): Prom
  * element each time that it is read.
  */
 export async function pointOn(target: Located, turn: Turn, check?: (target: Located) => void): Promise<Point> {
-  const { hands, changes, finder } = turn;
+  const { changes, finder } = turn;
   let located = target;
   check?.(located);
 
@@ -65,8 +68,7 @@ export async function pointOn(target: Located, turn: Turn, check?: (target: Loca
     located = await refresh(located, turn);
   }
 
-  const { element } = located;
-  if (!visiblePart(element.box, turn.driver.screen.size) && (await hands.ask((it) => it.scrollIntoView(element)))) {
+  if (!visiblePart(located.element.box, turn.driver.screen.size) && (await scrollTo(located, turn))) {
     await changes.until(FOCUS_WAIT_MS, async () => (await finder.again(target))?.element.box);
     await changes.settle();
     located = await refresh(located, turn);
@@ -84,6 +86,24 @@ export async function pointOn(target: Located, turn: Turn, check?: (target: Loca
     throw new Failure('not_actionable', `${describe(located.element)} is covered by ${aim.cover}. ${advice}`);
   }
   return aim;
+}
+
+/** Whether anything was done to bring it into view. */
+async function scrollTo({ window, element }: Located, turn: Turn): Promise<boolean> {
+  const { hands, changes } = turn;
+  if (!element.handle) {
+    return hands.ask((it) => it.scrollIntoView(element));
+  }
+
+  // A sheet's bars reach no further than what has been used, but it has a key that shows its current cell.
+  await activate(window, turn);
+  const isCurrent = async (): Promise<boolean | undefined> =>
+    (await turn.finder.again({ window, element }))?.element.states.includes('focused');
+  if (!(await hands.ask((it) => it.focus(element))) || !(await changes.until(FOCUS_WAIT_MS, isCurrent))) {
+    return false;
+  }
+  await hands.holding(SHOW_CURRENT_CELL);
+  return true;
 }
 
 async function raise(located: Located, turn: Turn): Promise<Located> {

@@ -7,7 +7,7 @@ import type { Element } from '../../drivers/elements.ts';
 import type { Window } from '../../drivers/windows.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { parseText } from '../../protocol/keys.ts';
-import { ECHO_WAIT_MS, INPUT_READ_MS, KEYS_PER_RUN, MAX_INSERTED_LENGTH } from '../../protocol/limits.ts';
+import { ECHO_WAIT_MS, INPUT_READ_MS, KEYS_PER_RUN, MAX_INSERTED_LENGTH, QUIET_MS } from '../../protocol/limits.ts';
 import { describe } from '../elements/line.ts';
 import { flatten, windowElement } from '../elements/scene.ts';
 import type { Turn } from './action.ts';
@@ -27,6 +27,8 @@ interface Field {
   isPlain: boolean;
   /** False once it has declined a text. */
   takesText: boolean;
+  /** Tab or Return, once it has been seen to keep the keyboard through one. */
+  keeps: Set<number | undefined>;
 }
 
 export class Typist {
@@ -37,8 +39,7 @@ export class Typist {
   #sent = 0;
   /** How many are known to have gone to the right place. */
   #confirmed = 0;
-  /** How many had been sent with the last Tab or Return since the field was found. */
-  #lastMove = 0;
+
   #window: Window | undefined;
   #field: Field | undefined;
 
@@ -75,11 +76,28 @@ export class Typist {
   async #typeRun(): Promise<void> {
     const before = this.#sent;
     if (!(await this.#insertRest())) {
-      this.#sent += await this.#turn.hands.typeRun(this.#ahead());
+      this.#sent += await this.#turn.hands.typeRun(await this.#nextRun());
       await this.#drain();
     }
     // Once a field has taken a run, the next may set out while one is still on its way.
     await this.#check(this.#field?.isPlain ? before : this.#sent);
+  }
+
+  /** LibreOffice holds keys back for a moment, and lets a character beyond 16 bits overtake them. */
+  async #nextRun(): Promise<number[]> {
+    const run = this.#ahead();
+    if (!/office/i.test(this.#window?.application ?? '')) {
+      return run;
+    }
+
+    const overtakes = (index: number): boolean =>
+      this.#characters[index]?.length === 2 && this.#characters[index - 1]?.length === 1;
+    if (overtakes(this.#sent)) {
+      await this.#turn.changes.pause(QUIET_MS);
+      await this.#drain();
+    }
+    const end = run.findIndex((_, index) => index > 0 && overtakes(this.#sent + index));
+    return end < 0 ? run : run.slice(0, end);
   }
 
   /** An application spends a millisecond on each key, so a field that has only inserted them is handed the rest. */
@@ -97,24 +115,27 @@ export class Typist {
 
   async #typeMove(): Promise<void> {
     const { hands, changes } = this.#turn;
-    const isReturn = this.#keysyms[this.#sent] === RETURN;
-    const submits =
-      isReturn && !this.#field?.multiline && (this.#field !== undefined || this.#window?.kind === 'dialog');
+    const [key, field] = [this.#keysyms[this.#sent], this.#field];
+    const submits = key === RETURN && !field?.multiline && (field !== undefined || this.#window?.kind === 'dialog');
     if (submits && this.#sent > 0) {
       // A dialog enables its default button a moment after its field is filled, and ignores a Return before that.
       await changes.settle();
       await this.#check();
     }
 
+    const isLast = this.#sent === this.#keysyms.length - 1;
+    const isUntried = field?.multiline && !field.keeps.has(key) && !isLast;
+    const before = isUntried ? await this.#check().then(() => this.#condition()) : undefined;
     this.#sent += await hands.typeRun(this.#keysyms.slice(this.#sent, this.#sent + 1));
-    this.#lastMove = this.#sent;
-    if (this.#sent === this.#keysyms.length) {
+    if (isLast) {
       return;
     }
 
     await this.#drain();
-    const stays = this.#field?.multiline && (isReturn || this.#takenBy(await this.#condition()) === this.#sent);
-    if (stays || this.#field?.element.role === 'terminal') {
+    if (before && (await this.#keepsKeyboard(before))) {
+      field?.keeps.add(key);
+    }
+    if (field?.keeps.has(key)) {
       return;
     }
 
@@ -126,10 +147,20 @@ export class Typist {
     await this.#findFocus(isLong);
   }
 
+  /** In an office document a Return leads to a new field, and in a chat it empties the old one. */
+  async #keepsKeyboard({ length = 0 }: Condition): Promise<boolean> {
+    let now: Condition | undefined;
+    await this.#turn.changes.until(ECHO_WAIT_MS, async () => {
+      now = await this.#condition();
+      return !now?.focused || now.length !== length;
+    });
+    return now?.focused === true && (now.length ?? 0) >= length;
+  }
+
   async #findFocus(withField = true): Promise<void> {
     const { finder, hands } = this.#turn;
     this.#confirmed = this.#sent;
-    this.#lastMove = 0;
+
     this.#field = undefined;
     this.#window = await this.#activeWindow();
 
@@ -147,6 +178,7 @@ export class Typist {
         keepsAll: true,
         isPlain: false,
         takesText: true,
+        keeps: new Set(element.role === 'terminal' ? [TAB, RETURN] : []),
       };
     }
   }
@@ -183,16 +215,9 @@ export class Typist {
       return;
     }
 
-    if (window?.id === this.#window?.id && isCounted) {
-      // A list of suggestions may claim the focus while the field goes on taking the keys.
-      if (!isShort()) {
-        return;
-      }
-      // The field did not take the last Return, which therefore moved the focus, as to a new paragraph.
-      if ((this.#takenBy(condition) ?? 0) < this.#lastMove) {
-        this.#field = undefined;
-        return;
-      }
+    // A list of suggestions may claim the focus while the field goes on taking the keys.
+    if (window?.id === this.#window?.id && isCounted && !isShort()) {
+      return;
     }
     throw this.#strayed(window, isCounted ? this.#takenBy(condition) : undefined);
   }

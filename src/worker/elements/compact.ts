@@ -10,6 +10,7 @@ const CONTROLS = new Set([
 ]);
 /** Without a name these say nothing, and their children take their place. */
 const WRAPPERS = new Set(['generic', 'group', 'paragraph', 'text', 'img', 'region', 'form', 'toolbar', 'tablist']);
+const SHELLS: Partial<Record<string, string[]>> = { group: ['group', 'generic'], button: ['button', 'toolbar'] };
 const DECORATIONS = new Set(['separator', 'scrollbar']);
 /** These are worth a line with neither name nor children. */
 const TELLING = new Set([...CONTROLS, 'progressbar', 'meter', 'canvas', 'table', 'tree', 'treegrid', 'document']);
@@ -55,13 +56,10 @@ function compactOne(source: Element): Element[] {
     return [element];
   }
 
-  // Toolkits nest groups in groups, and GTK 4 wraps some buttons in another.
-  const isShell =
-    role === 'group' || role === 'generic'
-      ? children[0]?.role === 'group'
-      : role === 'button' && !name && children[0]?.role === 'button';
-  if (isShell && children.length === 1) {
-    return children;
+  // Toolkits nest groups in groups. GTK 4 wraps some buttons in another, and LibreOffice some in a toolbar.
+  const [only, ...others] = children;
+  if (only && others.length === 0 && SHELLS[only.role]?.includes(role) && (role !== 'toolbar' || !only.name)) {
+    return [{ ...only, name: only.name || name }];
   }
   if (name) {
     return [role === 'generic' ? { ...element, role: 'group' } : element];
@@ -74,7 +72,7 @@ function compactOne(source: Element): Element[] {
 
 /** Folds into an element the children that only spell its name. */
 function withOwnText(element: Element): Element {
-  const { role, name, children } = element;
+  const { role, children } = element;
   const isPlain = (child: Element): boolean =>
     child.children.length === 0 &&
     !child.unread &&
@@ -82,6 +80,8 @@ function withOwnText(element: Element): Element {
     (child.role === 'text' || child.role === 'img' || (child.role === 'cell' && role === 'cell'));
   const plain = children.filter(isPlain);
   const spelled = plain.map((child) => child.name).join(' ');
+  // Older GTK 4 says a dialog button's label twice.
+  const name = spelled && element.name === `${spelled} ${spelled}` ? spelled : element.name;
 
   if (name) {
     const loose = plain.length > 0 ? looseName(name) : '';

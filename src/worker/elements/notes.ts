@@ -14,6 +14,7 @@ export const notes = {
   minimized: 'its elements are left out; look at this window to list them',
   outOfView: 'more is out of view; scroll, or look at its container as target',
   slice: 'a large table lists only the cells in view that hold something; scroll, or name any cell as in cell=B7',
+  popup: 'a menu or list is open that has no elements; use screenshot',
   busy: 'it is still loading; look again',
   cutText: 'long text is cut; look at its element as target',
   unchanged: 'no element changed',

@@ -4,7 +4,7 @@ import type { Window } from '../../drivers/windows.ts';
 import { MAX_LOOK_LENGTH } from '../../protocol/limits.ts';
 import { lineOf, roomyLineOf } from './line.ts';
 import { gapNotes, notes } from './notes.ts';
-import type { View } from './scene.ts';
+import { flatten, type View } from './scene.ts';
 import { linesIn, withNeighbours } from './table-lines.ts';
 
 export interface Row {
@@ -59,6 +59,9 @@ export function outlineOf({ window, element: root, gap }: View, scope: Scope): O
     }
   }
   add(root, 0);
+  if (scope !== 'target' && !gap && window.popups.length > 0 && !flatten(root).some(({ floating }) => floating)) {
+    omissions.add(notes.popup);
+  }
 
   const isRead = !isFolded && gap !== 'hung';
   return { window, rows, lines: [], omissions: isFolded ? [notes.minimized] : [...omissions], isRead };
