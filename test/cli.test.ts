@@ -259,6 +259,12 @@ describe('up on other machines than a sandbox', () => {
       delivered: false,
       error: { code: 'unsupported' },
     });
+    for (const action of [
+      { action: 'navigate', url: 'FILE:///etc/hostname' },
+      { action: 'open', command: ['true'] },
+    ]) {
+      expect(await agent.act({ action: 'batch', actions: [action] })).toMatchObject({ ok: false, delivered: false });
+    }
     await agent.act({ action: 'wait', expect: 'role=textbox' });
     await agent.act({ action: 'type', target: 'role=textbox', text: 'yes\n' });
     expect(await question).toBe('yes\n');

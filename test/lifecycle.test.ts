@@ -96,6 +96,22 @@ test('a dead desktop ends its takeover, and the next one has a new epoch that fe
   await expect(watch({ owner: { socketUrl: async () => oldTicket } })).rejects.toThrow('the stream ended');
 });
 
+test('after a crash of the hub, no reference is given out again', async () => {
+  const data = await lastingFolder();
+  async function referenceInNewWindow(desk) {
+    await recordEvents(desk);
+    return (await desk.agent.act({ action: 'windows' })).windows[0].ref;
+  }
+  const first = await startDesk([], { data });
+  const old = await referenceInNewWindow(first);
+  await first.stop('SIGKILL');
+
+  const second = await startDesk([], { data });
+
+  expect(Number((await referenceInNewWindow(second)).slice(1))).toBeGreaterThan(Number(old.slice(1)));
+  expect((await second.agent.act({ action: 'click', target: old })).error?.code).toBe('stale_ref');
+});
+
 test('machines are created, listed, started, stopped and removed from the command line', async () => {
   const desk = await startDesk();
   const json = async (...words) => JSON.parse((await desk.cli('--json', ...words)).stdout);

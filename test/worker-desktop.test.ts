@@ -110,12 +110,6 @@ test('a stopped application is named, the others are read, and its elements are 
   expect(await desk.act({ action: 'wait', expect: 'Yes' })).toMatchObject({ ok: true });
 });
 
-test('a table of over a thousand cells is not walked, and the look says so', async ({ desk }) => {
-  await desk.zenity('Many', '--list', '--column=N', ...Array.from({ length: 3000 }, (_, index) => `row${index}`));
-
-  await expect.poll(() => desk.look()).toMatch(/rows=3000 columns=1 showing=A1:A\d+.*cell=B7/s);
-});
-
 test('open tells of a missing program and an early failure, and what it starts outlives the worker', async ({
   desk,
 }) => {

@@ -33,6 +33,8 @@ export interface Questions {
   condition(element: Element): Promise<Condition | undefined>;
   /** Whether its place, as the application gives it now, holds this point of the screen. */
   liesAt(element: Element, window: Window, point: Point): Promise<boolean>;
+  /** How far right of and below its box it may truly lie, as parts of its width and height. */
+  drift(element: Element): Promise<Point>;
   /** What else in its web page a click at this point would reach in its stead. */
   coverAt(element: Element, window: Window, point: Point): Promise<Pick<Element, 'role' | 'name'> | undefined>;
   text(element: Element): Promise<string | undefined>;

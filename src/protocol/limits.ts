@@ -259,6 +259,8 @@ export const DRAG_MOTIONS = 12;
 export const HIT_TEST_MS = 10;
 /** What lies over a target for no longer than this was fading away, or was a guess. */
 export const COVER_WAIT_MS = 300;
+/** The widest padding in the usual themes of GTK 4, that of an alert. */
+export const MAX_PADDING = 32;
 /** No real element has more ancestors; a faulty tree may loop. */
 export const MAX_ANCESTORS = 200;
 /** A pane that does not say where its hidden contents are is searched a page at a time, for this many pages. */

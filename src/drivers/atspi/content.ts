@@ -146,13 +146,17 @@ async function findName(nodes: Nodes, node: Node, role: string): Promise<string>
     return offers(node, 'Text') ? unpadded(await nodes.text(node)).replaceAll(EMBEDDED, ' ') : '';
   }
 
-  return (await labelOf(nodes, node)) ?? node.description ?? (await nodes.ask(node.address, methods.description)) ?? '';
+  const name = (await labelOf(nodes, node)) ?? node.description ?? (await nodes.ask(node.address, methods.description));
+  const attributes = name || role !== 'textbox' ? undefined : await nodes.ask(node.address, methods.attributes);
+  return name || (attributes?.['placeholder-text'] ?? '');
 }
 
 async function labelOf(nodes: Nodes, node: Node): Promise<string | undefined> {
   const relations = (await nodes.ask(node.address, methods.relations)) ?? [];
   const [label] = relations.find(([type]) => type === LABELLED_BY)?.[1] ?? [];
-  const name = label && (await nodes.at(label))?.name;
+  const found = label && (await nodes.at(label));
+  // Newer GTK 4 gives the label of a menu's item a text and no name.
+  const name = found && (found.name || (offers(found, 'Text') && (await nodes.text(found))));
   return name && !GTK4_NON_NAME.test(name) ? name : undefined;
 }
 

@@ -23,10 +23,6 @@ function setNumber(value: number): Method<boolean> {
 export const controlMethods = {
   parent: property('Accessible.Parent', addressSchema),
 
-  attributes: method(
-    'Accessible.GetAttributes',
-    z.array(z.tuple([text, text])).transform((pairs) => Object.fromEntries(pairs)),
-  ),
   atPoint: ({ x, y }: Point) =>
     method('Component.GetAccessibleAtPoint', addressSchema, 'iiu', x, y, SCREEN_COORDINATES),
 

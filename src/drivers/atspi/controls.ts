@@ -1,12 +1,16 @@
 /** Questions and requests to applications, by AT-SPI. */
+
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Point } from '../../protocol/geometry.ts';
 import { MAX_READ_TEXT_LENGTH } from '../../protocol/limits.ts';
 import type { Condition, Controls, Option, Range } from '../controls.ts';
 import type { Element } from '../elements.ts';
 import type { Window } from '../windows.ts';
 import { coverAt, liesAt } from './aim.ts';
+import type { Toolkit } from './application.ts';
 import { unpadded } from './content.ts';
 import { controlMethods } from './control-methods.ts';
+import { driftOf } from './drift.ts';
 import type { AtspiElements } from './elements.ts';
 import { hasState, LiveObject } from './live-object.ts';
 import { methods } from './methods.ts';
@@ -24,6 +28,9 @@ const OPTIONS = ['menuitem', 'listitem', 'option'];
 const OPTION_HOLDERS = ['menu', 'list', 'listbox', 'group'];
 /** A combo box holds a list, which may hold groups. */
 const OPTION_DEPTH = 3;
+
+/** These show a button pressed for this long before they act on it. */
+const PRESS_SHOWN_MS: Partial<Record<Toolkit, number>> = { gtk4: 250, qt: 100 };
 
 export class AtspiControls implements Controls {
   readonly #elements: AtspiElements;
@@ -57,6 +64,10 @@ export class AtspiControls implements Controls {
 
   liesAt(element: Element, window: Window, point: Point): Promise<boolean> {
     return liesAt(this.#objectOf(element), window, point);
+  }
+
+  drift(element: Element): Promise<Point> {
+    return driftOf(this.#objectOf(element));
   }
 
   coverAt(element: Element, window: Window, point: Point): Promise<Pick<Element, 'role' | 'name'> | undefined> {
@@ -126,7 +137,12 @@ export class AtspiControls implements Controls {
   }
 
   async activate(element: Element): Promise<boolean> {
-    return !FIELDS.includes(element.role) && activate(this.#objectOf(element));
+    const object = this.#objectOf(element);
+    const isDone = !FIELDS.includes(element.role) && (await activate(object));
+    if (isDone && element.role === 'button') {
+      await delay(PRESS_SHOWN_MS[await object.toolkit()] ?? 0);
+    }
+    return isDone;
   }
 
   async setText(element: Element, text: string): Promise<boolean> {
@@ -188,7 +204,7 @@ export class AtspiControls implements Controls {
 /** Firefox gives such a page the address that failed. */
 async function isFirefoxErrorPage(page: LiveObject): Promise<boolean> {
   const [first] = (await page.toolkit()) === 'gecko' ? await page.children() : [];
-  return (await first?.ask(controlMethods.attributes))?.tag === 'net-error-card';
+  return (await first?.ask(methods.attributes))?.tag === 'net-error-card';
 }
 
 async function activate(object: LiveObject): Promise<boolean> {

@@ -4,6 +4,7 @@ import { MAX_STACKED_PAGES } from '../../protocol/limits.ts';
 import type { Element } from '../elements.ts';
 import { methods } from './methods.ts';
 import { type Node, type Nodes, offers } from './nodes.ts';
+import { is } from './states.ts';
 
 export interface Child {
   node: Node;
@@ -18,6 +19,11 @@ export async function isSwitchedAway(nodes: Nodes, child: Child, siblings: Child
   }
 
   // A page that has been switched away from keeps its extents, but no longer contains its own middle.
+  // Newer versions hide such a page, say SHOWING of the rest, and answer that question wrongly.
+  if (is(node, 'showing')) {
+    return false;
+  }
+
   const overlaps =
     siblings.length <= MAX_STACKED_PAGES &&
     siblings.some((other) => other !== child && other.extents && intersect(other.extents, extents));
@@ -33,6 +39,10 @@ export function complete(element: Element): void {
   }
   if (element.states.includes('disabled')) {
     element.children.forEach(disable);
+  }
+  // A page that does not show is left with its title alone.
+  if (element.role === 'group' && !element.unread && element.children.length === 0) {
+    element.name = '';
   }
   if (['listitem', 'row', 'cell'].includes(element.role)) {
     bindToText(element, textIn(element));

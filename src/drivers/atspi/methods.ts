@@ -69,6 +69,7 @@ export const methods = {
   role: method('Accessible.GetRole', number),
   states: method('Accessible.GetState', stateWords),
   interfaces: method('Accessible.GetInterfaces', names),
+  attributes: method('Accessible.GetAttributes', z.record(text, text)),
   relations: method('Accessible.GetRelationSet', z.array(z.tuple([number, z.array(addressSchema)]))),
 
   extents: (space: number) => method('Component.GetExtents', extents, 'u', space),

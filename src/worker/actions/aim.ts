@@ -20,13 +20,25 @@ const OTHER_POINTS: [number, number][] = [
   [0.9, 0.2],
 ];
 
+/** An element that may lie further from its box than this part of its size has no point that is sure to be on it. */
+export const SURE_DRIFT = 0.8;
+
+export function driftOf({ window, element }: Located, { hands }: Turn): Promise<Point> {
+  return element.id === window.id ? Promise.resolve({ x: 0, y: 0 }) : hands.feel((it) => it.drift(element));
+}
+
+function surestPoint({ x, y, width, height }: Rectangle, drift: Point): Point {
+  const stretched = (length: number, part: number): number => length * (1 + Math.min(part, SURE_DRIFT));
+  return middleOf({ x, y, width: stretched(width, drift.x), height: stretched(height, drift.y) });
+}
+
 export async function aimAt(located: Located, turn: Turn): Promise<Point | Covered> {
   const visible = visiblePart(located.element.box, turn.driver.screen.size);
   if (!visible) {
     throw new Failure('not_actionable', `${describe(located.element)} is out of view. Scroll to it first.`);
   }
 
-  const middle = middleOf(visible);
+  const middle = surestPoint(visible, await driftOf(located, turn));
   const windowCover = await windowOver(located, middle, turn);
   if (windowCover) {
     return windowCover;

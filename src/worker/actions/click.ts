@@ -4,12 +4,17 @@ import { parseModifier } from '../../protocol/keys.ts';
 import { describe } from '../elements/line.ts';
 import type { Located } from '../elements/scene.ts';
 import type { Turn } from './action.ts';
-import { findTarget, moveTo, pointOn, refuseIfDisabled } from './reach.ts';
+import { driftOf, SURE_DRIFT } from './aim.ts';
+import { activate, findTarget, moveTo, pointOn, refuseIfDisabled } from './reach.ts';
 
 export async function click(action: ActionOf<'click'>, turn: Turn): Promise<void> {
   const { target, window, background, button = 'left', count = 1, modifiers = [] } = action;
   if (background && target !== undefined) {
     return clickInBackground(await findTarget(target, window, turn), turn);
+  }
+
+  if (target !== undefined && button === 'left' && count === 1 && modifiers.length === 0) {
+    return clickOn(await findTarget(target, window, turn), turn);
   }
 
   await moveTo(action, turn, refuseIfDisabled);
@@ -21,8 +26,19 @@ export async function click(action: ActionOf<'click'>, turn: Turn): Promise<void
 }
 
 export async function clickOn(located: Located, turn: Turn): Promise<void> {
-  await turn.hands.move(await pointOn(located, turn, refuseIfDisabled));
-  await turn.hands.click('left');
+  const { window, element } = located;
+  const { hands, holds } = turn;
+  await hands.move(await pointOn(located, turn, refuseIfDisabled));
+
+  // Where the pointer may have missed, the element's own action is the surer click.
+  const { x, y } = await driftOf(located, turn);
+  if (Math.max(x, y) > SURE_DRIFT && holds.all.length === 0) {
+    await (window.active ? undefined : activate(window, turn));
+    if (await hands.ask((it) => it.activate(element))) {
+      return;
+    }
+  }
+  await hands.click('left');
 }
 
 export async function clickInBackground(located: Located, { hands }: Turn): Promise<void> {

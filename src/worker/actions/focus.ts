@@ -4,8 +4,8 @@ import { FOCUS_WAIT_MS } from '../../protocol/limits.ts';
 import { describe } from '../elements/line.ts';
 import { flatten, type Located, windowElement } from '../elements/scene.ts';
 import type { Turn } from './action.ts';
-import { clickOn } from './click.ts';
-import { activate, findTarget, type Place, refresh, refuseIfDisabled } from './reach.ts';
+import { driftOf, SURE_DRIFT } from './aim.ts';
+import { activate, findTarget, type Place, pointOn, refresh, refuseIfDisabled } from './reach.ts';
 
 /** A click on these gives them the keyboard and does nothing else. */
 const SAFE_TO_CLICK = ['textbox', 'spinbutton', 'terminal'];
@@ -54,7 +54,7 @@ export async function focus(target: Located, turn: Turn): Promise<void> {
     if (!SAFE_TO_CLICK.includes(element.role)) {
       throw refusal;
     }
-    await clickOn(located, turn);
+    await clickInto(located, turn);
   }
 
   const isConfirmed = await changes.until(FOCUS_WAIT_MS, async () => {
@@ -68,5 +68,24 @@ export async function focus(target: Located, turn: Turn): Promise<void> {
   // Focusing selects all of some fields, which typing would then destroy.
   if (element.role === 'textbox' || element.role === 'spinbutton') {
     await hands.ask((it) => it.moveCaretToEnd(element));
+  }
+}
+
+/** A field that may lie below its box is clicked lower and lower, until it has the keyboard. */
+async function clickInto(located: Located, turn: Turn): Promise<void> {
+  const { hands, changes } = turn;
+  const { x, y } = await pointOn(located, turn, refuseIfDisabled);
+  const drift = await driftOf(located, turn);
+  const height = located.element.box?.height ?? 0;
+
+  for (let part = 0; part === 0 || part < drift.y; part += SURE_DRIFT) {
+    if (part > 0) {
+      await changes.settle();
+      if ((await hands.feel((it) => it.condition(located.element)))?.focused !== false) {
+        return;
+      }
+    }
+    await hands.move({ x, y: y + Math.round(part * height) });
+    await hands.click('left');
   }
 }
