@@ -3,11 +3,11 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { chromium } from './fixtures/chromium.ts';
-import { LONG_PAGE_TITLE, longPage } from './fixtures/long-page.ts';
-import './fixtures/seed.ts';
-import { startWorker, type TestWorker } from './fixtures/worker.ts';
-import { type Desk, deskTest } from './fixtures/worker-desk.ts';
+import { chromium } from '../fixtures/chromium.ts';
+import { LONG_PAGE_TITLE, longPage } from '../fixtures/long-page.ts';
+import '../fixtures/seed.ts';
+import { startWorker, type TestWorker } from '../fixtures/worker.ts';
+import { type Desk, deskTest } from '../fixtures/worker-desk.ts';
 
 const STEPS = Number(process.env.STEPS ?? 14);
 /** At this size an agent's coordinates are the screen's own. */
