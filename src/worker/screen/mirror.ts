@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Cursor, Frame, Screen } from '../../drivers/screen.ts';
-import { intersect, type Rectangle } from '../../protocol/geometry.ts';
+import { enclose, intersect, type Rectangle } from '../../protocol/geometry.ts';
 import { absorb } from './patches.ts';
-import { enclose, Region } from './region.ts';
+import { Region } from './region.ts';
 
 export interface Follower {
   /** The screen may have changed; a refresh would tell. */

@@ -1,15 +1,7 @@
-import { intersect, type Rectangle, type Size } from '../../protocol/geometry.ts';
+import { enclose, intersect, type Rectangle, type Size } from '../../protocol/geometry.ts';
 
 /** Smaller cells follow scattered drawing more closely; larger ones give fewer rectangles. */
 export const CELL = 64;
-
-export function enclose(first: Rectangle, second: Rectangle): Rectangle {
-  const x = Math.min(first.x, second.x);
-  const y = Math.min(first.y, second.y);
-  const width = Math.max(first.x + first.width, second.x + second.width) - x;
-  const height = Math.max(first.y + first.height, second.y + second.height) - y;
-  return { x, y, width, height };
-}
 
 /** The parts of a screen that need work. Each cell of a grid keeps a box around its parts, so its size is bounded. */
 export class Region {

@@ -1,11 +1,11 @@
 import type { Cursor, Frame, Patch } from '../../drivers/screen.ts';
-import { intersect, type Rectangle, type Size } from '../../protocol/geometry.ts';
+import { enclose, intersect, type Rectangle, type Size } from '../../protocol/geometry.ts';
 import { MAX_RECTANGLE_PIXELS } from '../../protocol/limits.ts';
 import { ZRLE_TILE } from '../../rfb/wire.ts';
 import { cursorArea, drawCursor } from './draw-cursor.ts';
 import type { Reflection } from './mirror.ts';
 import { cut } from './patches.ts';
-import { enclose, Region } from './region.ts';
+import { Region } from './region.ts';
 
 /** The content of one update, fixed at one moment. */
 export type Update = { type: 'size'; size: Size } | { type: 'pixels'; patches: Patch[] };
