@@ -118,6 +118,9 @@ test('a large list shows its size and slice, and a far cell is read and clicked'
   expect(await agent.look()).toMatch(/rows=3000 columns=2 showing=A1:B\d\d\b.*cell=B7/s);
 
   expect((await agent.must({ action: 'read', target: 'cell=B2500' })).text).toBe('5000');
+  expect(await agent.act({ action: 'click', target: 'cell=A2', background: true })).toMatchObject(
+    refused('not_actionable'),
+  );
   await agent.must({ action: 'click', target: 'cell=B2500' });
 
   await expect.poll(() => agent.read('row')).toMatch(/item 2500\n$/);

@@ -68,6 +68,9 @@ describe.for(Object.keys(TOOLKITS))('in %s', (toolkit) => {
     expect(await agent.act({ action: 'click', target: 'Locked' })).toMatchObject(refused('not_actionable'));
     await agent.must({ action: 'click', target: 'Ask', expect: 'Answer' });
     expect((await agent.act({ action: 'click', target: 'Send' })).error?.message).toContain('"Question"');
+    expect(await agent.act({ action: 'click', target: 'Send', background: true })).toMatchObject(
+      refused('not_actionable'),
+    );
 
     expect(await values()).toEqual({ 'Row 17': 1, 'Row 2': 1, Ask: 1 });
   });

@@ -50,6 +50,8 @@ export interface Requests {
   focus(element: Element): Promise<boolean>;
   moveCaretToEnd(element: Element): Promise<boolean>;
   scrollIntoView(element: Element): Promise<boolean>;
+  /** Towards the middle of its window, clear of bars that are fixed to the edges. False if it has not moved. */
+  scrollToMiddle(element: Element, window: Window): Promise<boolean>;
   /** Does what a click would do, without the pointer. */
   activate(element: Element): Promise<boolean>;
   setText(element: Element, text: string): Promise<boolean>;

@@ -19,6 +19,12 @@ export interface Element {
   floating?: boolean;
   /** Whether it is out of view, and holds text or children that were therefore not read. */
   unread?: boolean;
+  /** Whether its page draws something else in its place, so that only its own action reaches it. */
+  concealed?: boolean;
+  /** Whether its application tells only of what is in view in it, as Writer does of a document. */
+  viewOnly?: boolean;
+  /** The whole of a text that begins with it and runs on through links. */
+  sentence?: string;
   /** Its address, such as B7, if it is in a large table or was asked for by it. */
   cell?: string;
   /** Where its application makes it anew for each reading, as a spreadsheet does a cell: how to reach it just now. */

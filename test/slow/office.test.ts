@@ -49,6 +49,9 @@ test('in Calc, a blank sheet shows its size and slice, and a column is entered, 
   expect((await agent.must({ action: 'read', target: 'cell=B7' })).text).toBe('4.5');
   expect((await agent.must({ action: 'read', target: 'cell=AB5000' })).text).toBe(UNICODE);
 
+  expect(await agent.must({ action: 'read', target: 'role=table' })).toMatchObject({ complete: false });
+  expect(await agent.must({ action: 'wait', expect: 'value=4.5 state=gone' })).not.toHaveProperty('verified');
+
   const saved = await save('sum.fods');
   expect(saved).toContain('table:formula="of:=SUM([.B4:.B6])"');
   expect(saved).toContain('table:number-rows-repeated="4992"');
@@ -61,7 +64,8 @@ test('in Writer, paragraphs are typed, read, added to by a context menu and save
   await agent.setClipboard('Pasted');
 
   await agent.must({ action: 'type', text: `${lines.join('\n')}\n` });
-  expect((await agent.must({ action: 'read', target: 'role=document' })).text?.trimEnd()).toBe(lines.join('\n'));
+  const { text, complete } = await agent.must({ action: 'read', target: 'role=document' });
+  expect([text?.trimEnd(), complete]).toEqual([lines.join('\n'), false]);
 
   await agent.must({ action: 'click', target: 'role=textbox state=focused', button: 'right' });
   await agent.must({ action: 'click', target: 'role=menuitem name=Paste', expect: 'value=Pasted' });

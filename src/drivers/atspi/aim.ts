@@ -4,15 +4,18 @@ import { intersect, type Point, type Rectangle } from '../../protocol/geometry.t
 import { HIT_TEST_MS } from '../../protocol/limits.ts';
 import type { Element } from '../elements.ts';
 import type { Window } from '../windows.ts';
+import { isBrowser } from './application.ts';
 import { controlMethods } from './control-methods.ts';
 import type { LiveObject } from './live-object.ts';
 import { methods, SCREEN_COORDINATES, WINDOW_COORDINATES } from './methods.ts';
+import { keyOf } from './nodes.ts';
 import { onScreen, placeWindow } from './placement.ts';
 import { ariaRole, Role } from './roles.ts';
 
 type Cover = Pick<Element, 'role' | 'name'>;
 
 const LABEL_ROLE = 29;
+const LABEL_FOR = 1;
 /** A hit test may answer with what holds these, and a click there means the same. */
 const PASSIVE_ROLES = ['text', 'img', 'generic', 'group', 'paragraph', 'heading', 'listitem', 'cell', 'row'];
 
@@ -36,7 +39,7 @@ export async function coverAt(
   point: Point,
 ): Promise<Cover | undefined> {
   const engine = await object.toolkit();
-  if (engine !== 'chromium' && engine !== 'gecko') {
+  if (!isBrowser(engine)) {
     return undefined;
   }
 
@@ -63,7 +66,13 @@ export async function coverAt(
   }
 
   const strangers = hits.filter((hit) => line.every(({ key }) => key !== hit.key));
-  return strangers.length === 0 && PASSIVE_ROLES.includes(role) ? undefined : nameCover(strangers);
+  const passesOn = (await Promise.all(hits.map((hit) => isLabelOf(hit, object)))).includes(true);
+  return passesOn || (strangers.length === 0 && PASSIVE_ROLES.includes(role)) ? undefined : nameCover(strangers);
+}
+
+async function isLabelOf(hit: LiveObject, object: LiveObject): Promise<boolean> {
+  const relations = (await hit.ask(methods.role)) === LABEL_ROLE ? await hit.ask(methods.relations) : undefined;
+  return (relations ?? []).some(([type, targets]) => type === LABEL_FOR && targets.map(keyOf).includes(object.key));
 }
 
 async function deepestAt(page: LiveObject, point: Point): Promise<LiveObject> {
@@ -77,12 +86,9 @@ async function deepestAt(page: LiveObject, point: Point): Promise<LiveObject> {
   return deepest;
 }
 
-/** `strangers` are what was hit and what holds it, innermost first. A label passes its click on, and is no cover. */
+/** `strangers` are what was hit and what holds it, innermost first. */
 async function nameCover(strangers: LiveObject[]): Promise<Cover | undefined> {
   const nodes = (await Promise.all(strangers.map((each) => each.node()))).filter((node) => node !== undefined);
-  if (nodes.some(({ role }) => role === LABEL_ROLE)) {
-    return undefined;
-  }
 
   const named = nodes.findLast(({ name }) => name.trim() !== '');
   const outermost = strangers.at(-1);

@@ -7,6 +7,10 @@ import { methods, ROOT_PATH } from './methods.ts';
 /** The toolkits that need treatment of their own. */
 export type Toolkit = 'gtk3' | 'gtk4' | 'qt' | 'chromium' | 'gecko' | 'other';
 
+export function isBrowser(toolkit: Toolkit): boolean {
+  return toolkit === 'chromium' || toolkit === 'gecko';
+}
+
 const TOOLKITS = new Map<string, Toolkit>([
   ['Qt', 'qt'],
   ['Chromium', 'chromium'],

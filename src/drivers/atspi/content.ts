@@ -1,6 +1,6 @@
 /** What one object is and says: its role, name, value and states. */
 import type { Element } from '../elements.ts';
-import type { Toolkit } from './application.ts';
+import { isBrowser, type Toolkit } from './application.ts';
 import { methods } from './methods.ts';
 import { type Node, type Nodes, offers } from './nodes.ts';
 import { ariaRole, Role } from './roles.ts';
@@ -70,6 +70,9 @@ function roleOf(node: Node, parent: Node): string {
   if (node.role === Role.menu && (parent.role === Role.menu || parent.role === Role.menuBar) && node.name) {
     return 'menuitem';
   }
+  if (node.role === Role.dateEditor && node.childCount !== 0) {
+    return 'group';
+  }
   // The icons in a GTK 3 field clear it, search or open something.
   if (node.role === Role.icon && parent.role === Role.text) {
     return 'button';
@@ -106,14 +109,16 @@ export async function readContent(nodes: Nodes, node: Node, parent: Node): Promi
       : outline.name || findName(nodes, node, outline.role),
     isPassword(node) ? undefined : readValue(nodes, node, outline.role),
   ]);
-  if (value && outline.role === 'textbox' && (await isMasked(nodes, node, value))) {
+  if (value && ['textbox', 'combobox'].includes(outline.role) && (await isMasked(nodes, node, value))) {
     return { ...outline, name, states: [...outline.states, 'password'] };
   }
   return { ...outline, name, value };
 }
 
 function mayHoldProse({ toolkit }: Nodes, node: Node, { role, name }: Content): boolean {
-  const isLabel = role === 'text' && name !== '' && node.childCount === 0;
+  // Firefox names an abbreviation by its title.
+  const isLabel =
+    role === 'text' && name !== '' && node.childCount === 0 && !(toolkit === 'gecko' && node.role === Role.static);
   return !TEXT_AS_CHILDREN.includes(toolkit) && offers(node, 'Text') && HOLDERS_OF_PROSE.includes(role) && !isLabel;
 }
 
@@ -128,10 +133,10 @@ function withProse(outline: Content, { childCount }: Node, prose: string): Conte
   return { ...outline, role: 'text', name: unpadded(prose) };
 }
 
-/** A GTK 4 entry that hides its text has no role for it. It gives bullets or, in older versions, the secret itself. */
+/** A field may hide its text and have no role for it. It gives bullets or, in older GTK 4, the secret itself. */
 async function isMasked(nodes: Nodes, node: Node, value: string): Promise<boolean> {
-  if (nodes.toolkit !== 'gtk4' || is(node, 'multiline')) {
-    return false;
+  if (nodes.toolkit !== 'gtk4' || is(node, 'multiline') || !offers(node, 'Text')) {
+    return value.length > 1 && BULLETS.test(value);
   }
   const [drawn = ''] = (await nodes.ask(node.address, methods.firstDrawnCharacter)) ?? [];
   return BULLETS.test(value) || !value.startsWith(drawn);
@@ -167,7 +172,17 @@ function namesByChoice({ toolkit }: Nodes): boolean {
 
 async function readValue(nodes: Nodes, node: Node, role: string): Promise<string | undefined> {
   if ((FIELDS.includes(role) || (role === 'combobox' && is(node, 'editable'))) && offers(node, 'Text')) {
-    return unpadded(await nodes.text(node));
+    const text = unpadded(await nodes.text(node));
+    // So Chromium gives the parts of a date.
+    const isPart = text === '' && role === 'spinbutton' && !is(node, 'editable');
+    return isPart ? ((await nodes.ask(node.address, methods.attributes))?.valuetext ?? '') : text;
+  }
+  if (role === 'button' && isBrowser(nodes.toolkit) && offers(node, 'Text')) {
+    // A page may give a button a name other than the words on it.
+    const words = unpadded((await nodes.ask(node.address, methods.wholeText)) ?? '')
+      .replaceAll(EMBEDDED, '')
+      .trim();
+    return /[\p{L}\p{N}]/u.test(words) && !node.name.toLowerCase().includes(words.toLowerCase()) ? words : undefined;
   }
   if (GAUGES.includes(role) && offers(node, 'Value')) {
     const value = await nodes.ask(node.address, methods.currentValue);

@@ -26,6 +26,7 @@ export const controlMethods = {
   atPoint: ({ x, y }: Point) =>
     method('Component.GetAccessibleAtPoint', addressSchema, 'iiu', x, y, SCREEN_COORDINATES),
 
+  scrollToPoint: ({ x, y }: Point) => method('Component.ScrollToPoint', agreed, 'uii', SCREEN_COORDINATES, x, y),
   actionCount: property('Action.NActions', number),
   actionName: (index: number) => method('Action.GetName', text, 'i', index),
   doAction: (index: number) => method('Action.DoAction', agreed, 'i', index),

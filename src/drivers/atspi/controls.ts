@@ -2,7 +2,7 @@
 
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Point } from '../../protocol/geometry.ts';
-import { MAX_READ_TEXT_LENGTH } from '../../protocol/limits.ts';
+import { CATCH_UP_MS, COVER_WAIT_MS, MAX_READ_TEXT_LENGTH } from '../../protocol/limits.ts';
 import type { Condition, Controls, Option, Range } from '../controls.ts';
 import type { Element } from '../elements.ts';
 import type { Window } from '../windows.ts';
@@ -13,7 +13,7 @@ import { controlMethods } from './control-methods.ts';
 import { driftOf } from './drift.ts';
 import type { AtspiElements } from './elements.ts';
 import { hasState, LiveObject } from './live-object.ts';
-import { methods } from './methods.ts';
+import { methods, SCREEN_COORDINATES } from './methods.ts';
 import { offers } from './nodes.ts';
 import { ariaRole, Role } from './roles.ts';
 import { scrollByBars } from './scroll-bars.ts';
@@ -136,9 +136,24 @@ export class AtspiControls implements Controls {
     return (await object.ask(methods.scrollTo)) || scrollByBars(object);
   }
 
+  async scrollToMiddle(element: Element, { content }: Window): Promise<boolean> {
+    const object = this.#objectOf(element);
+    const before = await object.extents(SCREEN_COORDINATES);
+    const y = content.y + (content.height >> 1);
+    if (!before || !(await object.ask(controlMethods.scrollToPoint({ x: before.x, y })))) {
+      return false;
+    }
+
+    // Nothing tells of a page that cannot scroll, and a hit test has the browser catch up.
+    await delay(COVER_WAIT_MS);
+    await object.ask(controlMethods.atPoint({ x: before.x, y }));
+    await delay(CATCH_UP_MS);
+    return (await object.extents(SCREEN_COORDINATES))?.y !== before.y;
+  }
+
   async activate(element: Element): Promise<boolean> {
     const object = this.#objectOf(element);
-    const isDone = !FIELDS.includes(element.role) && (await activate(object));
+    const isDone = !FIELDS.includes(element.role) && (await activate(object, element.role));
     if (isDone && element.role === 'button') {
       await delay(PRESS_SHOWN_MS[await object.toolkit()] ?? 0);
     }
@@ -176,9 +191,11 @@ export class AtspiControls implements Controls {
     const object = this.#objectOf(element);
     const { minimum, maximum } = (await this.range(element)) ?? {};
     // A browser would clamp the number to a bound that its field lacks, and Firefox does not tell the page.
-    const toolkit = await object.toolkit();
+    // Chromium takes an empty field to hold zero already, and ignores the request for a part of a date.
+    const [toolkit, condition] = await Promise.all([object.toolkit(), this.condition(element)]);
     const isClamped = (minimum === undefined && value < 0) || (maximum === undefined && value > 0);
-    if (element.role === 'spinbutton' && (toolkit === 'gecko' || (toolkit === 'chromium' && isClamped))) {
+    const isIgnored = toolkit === 'chromium' && (isClamped || value === 0 || !condition?.editable);
+    if (element.role === 'spinbutton' && (toolkit === 'gecko' || isIgnored)) {
       return false;
     }
     return (await object.offers('Value')) && ((await object.ask(controlMethods.setNumber(value))) ?? false);
@@ -193,7 +210,7 @@ export class AtspiControls implements Controls {
       return index !== undefined && ((await holder.ask(controlMethods.selectChild(index))) ?? false);
     }
     // In a closed list, Qt only highlights the option, and Firefox does not tell the page.
-    return (toolkit === 'chromium' || element.role === 'listbox') && activate(item);
+    return (toolkit === 'chromium' || element.role === 'listbox') && activate(item, 'option');
   }
 
   #objectOf({ id, handle }: Pick<Element, 'id' | 'handle'>): LiveObject {
@@ -207,13 +224,15 @@ async function isFirefoxErrorPage(page: LiveObject): Promise<boolean> {
   return (await first?.ask(methods.attributes))?.tag === 'net-error-card';
 }
 
-async function activate(object: LiveObject): Promise<boolean> {
+async function activate(object: LiveObject, role: string): Promise<boolean> {
   const count = ((await object.offers('Action')) && (await object.ask(controlMethods.actionCount))) || 0;
   // A widget's own actions come before those that it inherits.
   const indices = Array.from({ length: Math.min(count, CLICKS.length) }, (_, index) => index);
   const names = await Promise.all(indices.map((index) => object.ask(controlMethods.actionName(index))));
 
-  const index = CLICKS.map((click) => names.findIndex((name) => name?.toLowerCase() === click)).find((at) => at >= 0);
+  // To activate a row is to click it twice.
+  const clicks = CLICKS.filter((click) => click !== 'activate' || role !== 'cell');
+  const index = clicks.map((click) => names.findIndex((name) => name?.toLowerCase() === click)).find((at) => at >= 0);
   return index !== undefined && ((await object.ask(controlMethods.doAction(index))) ?? false);
 }
 

@@ -1,6 +1,7 @@
 /** AT-SPI's role numbers (AtspiRole), and their names in ARIA. */
 
 export const Role = {
+  dateEditor: 12,
   icon: 26,
   menu: 33,
   menuBar: 34,
@@ -13,6 +14,7 @@ export const Role = {
   text: 61,
   viewport: 68,
   documentSpreadsheet: 92,
+  documentText: 94,
   documentWeb: 95,
   static: 116,
 } as const;
@@ -31,7 +33,7 @@ const numbersByName: Record<string, number[]> = {
   combobox: [11],
   contentinfo: [72],
   dialog: [16],
-  document: [82, Role.documentSpreadsheet, 93, 94, Role.documentWeb, 96],
+  document: [82, Role.documentSpreadsheet, 93, Role.documentText, Role.documentWeb, 96],
   form: [87],
   group: [9, 19, 22, 39, 99],
   heading: [83],
@@ -65,7 +67,7 @@ const numbersByName: Record<string, number[]> = {
   tablist: [38],
   terminal: [60],
   text: [1, 29, 81, Role.static, 119, 120],
-  textbox: [12, Role.passwordText, Role.text, 77, 79],
+  textbox: [Role.dateEditor, Role.passwordText, Role.text, 77, 79],
   timer: [115],
   toolbar: [63],
   tooltip: [64],

@@ -22,6 +22,7 @@ const bits = {
   mixed: 32,
   required: 33,
   invalid: 36,
+  readonly: 43,
 };
 
 const passedOn = [
@@ -42,9 +43,9 @@ export function is({ states }: Pick<Node, 'states'>, state: keyof typeof bits): 
   return (((states[bit >> 5] ?? 0) >>> (bit & 31)) & 1) === 1;
 }
 
-/** GTK 4 sets only SENSITIVE, and some others only ENABLED. */
+/** GTK 4 sets only SENSITIVE, and some others only ENABLED. Chromium sets neither on a read-only field. */
 function isDisabled(node: Node): boolean {
-  return !is(node, 'sensitive') && !is(node, 'enabled');
+  return !is(node, 'sensitive') && !is(node, 'enabled') && !(is(node, 'readonly') && is(node, 'focusable'));
 }
 
 export function statesOf(node: Node): State[] {

@@ -5,6 +5,7 @@ import { type CellPosition, cellAddress, cellPosition } from '../../protocol/sel
 import type { Element, Gap, Reach } from '../elements.ts';
 import type { Window } from '../windows.ts';
 import { holdsShowing, type Listed, listChildren } from './children.ts';
+import { placeOfConcealed } from './concealed.ts';
 import { EMBEDDED, outlineOf, readContent } from './content.ts';
 import { type Child, complete, isSwitchedAway } from './gtk4.ts';
 import { keyOf, type Node, type Nodes, offers } from './nodes.ts';
@@ -109,7 +110,8 @@ export class Walk {
     const nodes = this.#nodes;
     const cell = this.#cells.get(key);
     const { whole, own } = placeObject(nodes.toolkit, { node, extents }, parent, inherited, this.#window.popups);
-    const box = whole && own.clip && intersect(whole, own.clip);
+    const standIn = whole ? undefined : await placeOfConcealed(nodes, node, inherited);
+    const box = standIn ?? (whole && own.clip && intersect(whole, own.clip));
     const isWanted = box !== undefined || this.#wantsAll || inherited.holdsNamedCell || cell !== undefined;
     const { prose, ...content } = isWanted ? await readContent(nodes, node, parent) : outlineOf(nodes, node, parent);
 
@@ -133,6 +135,8 @@ export class Walk {
       value: content.value?.replaceAll(EMBEDDED, ''),
       box,
       floating: own.floating,
+      concealed: standIn !== undefined,
+      viewOnly: node.role === Role.documentText,
       unread: !isWanted && !descends && (node.childCount !== 0 || offers(node, 'Text')),
       cell: cell?.address,
     };

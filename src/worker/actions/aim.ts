@@ -1,15 +1,17 @@
 /** Finds a point of an element that nothing covers. */
 import { Failure } from '../../protocol/failure.ts';
-import type { Point, Rectangle } from '../../protocol/geometry.ts';
+import { intersect, type Point, type Rectangle } from '../../protocol/geometry.ts';
 import { COVER_WAIT_MS, RECHECK_PAUSE_MS } from '../../protocol/limits.ts';
+import { isControl } from '../elements/compact.ts';
 import { describe } from '../elements/line.ts';
-import { type Located, windowElement } from '../elements/scene.ts';
+import { flatten, type Located, windowElement } from '../elements/scene.ts';
 import type { Turn } from './action.ts';
 import { middleOf, visiblePart } from './coordinates.ts';
 
 export interface Covered {
   cover: string;
   isOtherWindow: boolean;
+  isInPage?: boolean;
 }
 
 /** As parts of a box's width and height. The middle of a link that runs over two lines may not be on it. */
@@ -38,7 +40,7 @@ export async function aimAt(located: Located, turn: Turn): Promise<Point | Cover
     throw new Failure('not_actionable', `${describe(located.element)} is out of view. Scroll to it first.`);
   }
 
-  const middle = surestPoint(visible, await driftOf(located, turn));
+  const middle = besideControls(visible, located) ?? surestPoint(visible, await driftOf(located, turn));
   const windowCover = await windowOver(located, middle, turn);
   if (windowCover) {
     return windowCover;
@@ -53,9 +55,25 @@ export async function aimAt(located: Located, turn: Turn): Promise<Point | Cover
   return overlay ? ((await clearPointIn(visible, located, turn)) ?? overlay) : middle;
 }
 
+function otherPointsOf({ x, y, width, height }: Rectangle): Point[] {
+  return OTHER_POINTS.map(([across, down]) => ({
+    x: Math.floor(x + width * across),
+    y: Math.floor(y + height * down),
+  }));
+}
+
+/** A row or a card may have a link in its middle, which a click on the row does not mean. */
+function besideControls(box: Rectangle, { element }: Located): Point | undefined {
+  const others = flatten(element).filter((each) => isControl(each) && each.name && each.name !== element.name);
+  const isFree = (point: Point): boolean =>
+    others.every((each) => !each.box || !intersect(each.box, { ...point, width: 1, height: 1 }));
+  return element.role === 'window' || element.role === 'dialog' || isFree(middleOf(box))
+    ? undefined
+    : otherPointsOf(box).find(isFree);
+}
+
 async function clearPointIn(box: Rectangle, located: Located, turn: Turn): Promise<Point | undefined> {
-  for (const [across, down] of OTHER_POINTS) {
-    const point = { x: Math.floor(box.x + box.width * across), y: Math.floor(box.y + box.height * down) };
+  for (const point of otherPointsOf(box)) {
     // The first answer may be about the point before.
     const isClear = async (): Promise<boolean> => !(await overlayAt(located, point, turn));
     if (!(await windowOver(located, point, turn)) && (await isClear()) && (await isClear())) {
@@ -85,5 +103,5 @@ async function overlayAt({ window, element }: Located, point: Point, { hands }: 
     return undefined;
   }
   const cover = found.name ? describe({ ...element, ...found }) : 'an overlay without a name';
-  return { cover: `${cover} in the same page`, isOtherWindow: false };
+  return { cover: `${cover} in the same page`, isOtherWindow: false, isInPage: true };
 }

@@ -5,6 +5,7 @@ import { describe } from '../elements/line.ts';
 import type { Located } from '../elements/scene.ts';
 import type { Turn } from './action.ts';
 import { driftOf, SURE_DRIFT } from './aim.ts';
+import { refuseIfBlocked } from './modal.ts';
 import { activate, findTarget, moveTo, pointOn, refuseIfDisabled } from './reach.ts';
 
 export async function click(action: ActionOf<'click'>, turn: Turn): Promise<void> {
@@ -28,6 +29,10 @@ export async function click(action: ActionOf<'click'>, turn: Turn): Promise<void
 export async function clickOn(located: Located, turn: Turn): Promise<void> {
   const { window, element } = located;
   const { hands, holds } = turn;
+  if (element.concealed) {
+    await (window.active ? undefined : activate(window, turn));
+    return clickInBackground(located, turn);
+  }
   await hands.move(await pointOn(located, turn, refuseIfDisabled));
 
   // Where the pointer may have missed, the element's own action is the surer click.
@@ -41,10 +46,11 @@ export async function clickOn(located: Located, turn: Turn): Promise<void> {
   await hands.click('left');
 }
 
-export async function clickInBackground(located: Located, { hands }: Turn): Promise<void> {
+export async function clickInBackground(located: Located, turn: Turn): Promise<void> {
   const { window, element } = located;
   refuseIfDisabled(located);
-  if (element.id === window.id || !(await hands.ask((application) => application.activate(element)))) {
+  await refuseIfBlocked(located, turn);
+  if (element.id === window.id || !(await turn.hands.ask((application) => application.activate(element)))) {
     throw noOwnAction(located);
   }
 }

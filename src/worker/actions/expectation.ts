@@ -18,7 +18,13 @@ function holds({ gone }: Selector, { matches, views }: Search): boolean {
   return gone ? matches.length === 0 && views.every(({ gap }) => gap !== 'hung') : matches.length > 0;
 }
 
-/** Sets `verified`, and throws a failure with this code unless it is true. */
+/** Whether it expects the absence of something that could lie in an unread part of a window. */
+function mayBeWithin({ gone, reference, cell, filters }: Selector): boolean {
+  const isWindow = filters.some(({ field, text }) => field === 'role' && /^(?:window|dialog)$/i.test(text));
+  return gone === true && !reference && !cell && !isWindow;
+}
+
+/** Sets `verified` where that is known, and throws a failure with this code if it is false. */
 export async function verify(
   expectation: Expectation,
   code: ErrorCode,
@@ -32,6 +38,14 @@ export async function verify(
     search = await finder.search(selector, 'all', isInScope);
     return holds(selector, search);
   });
+  const unsearched = held && mayBeWithin(selector) ? unreadIn(search.views) : '';
+  if (unsearched) {
+    report.text = [report.text, `Nothing that can be read matches, but not all can be.${unsearched}`]
+      .filter(Boolean)
+      .join('\n');
+    return;
+  }
+
   report.verified = held === true;
 
   if (!held) {

@@ -59,7 +59,15 @@ export async function fillChoice(filling: Filling, turn: Turn): Promise<void> {
     throw new Failure('not_actionable', `The option ${quote(option.name)} is disabled. Pick another.`);
   }
 
-  const isChosen = option && (option.selected || (await hands.ask((it) => it.choose(element, option))));
+  // Where several can be selected, an option's own action adds to them, and a click replaces them.
+  const hasOthers = element.role === 'listbox' && options.some((each) => each.selected && each !== option);
+  const item =
+    hasOthers && !background
+      ? flatten((await finder.whole(filling)).element).find(({ id }) => id.startsWith(`${option?.id} `))
+      : undefined;
+  await (item && clickOn({ ...filling, element: item }, turn));
+
+  const isChosen = option && (item || option.selected || (await hands.ask((it) => it.choose(element, option))));
   if (!isChosen) {
     if (background) {
       throw noOwnAction(filling);
@@ -70,10 +78,11 @@ export async function fillChoice(filling: Filling, turn: Turn): Promise<void> {
   await readBack(filling, turn, async () => {
     const now = (await finder.again(filling, element.box ? 'view' : 'all'))?.element;
     const shown = now && choicesOf(now);
-    if (shown?.some((name) => looseName(name) === looseName(value))) {
+    const isWanted = (name: string): boolean => (option ? name === option.name : looseName(name) === looseName(value));
+    if (shown?.some(isWanted) && (element.role !== 'listbox' || shown.every(isWanted))) {
       return undefined;
     }
-    return shown?.[0] === undefined ? UNREADABLE : `it shows ${excerpt(shown[0])}`;
+    return shown?.[0] === undefined ? UNREADABLE : `it shows ${excerpt(shown.join(', '))}`;
   });
 }
 

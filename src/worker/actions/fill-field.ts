@@ -2,12 +2,13 @@
 import type { Condition, Range } from '../../drivers/controls.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { parseKeys } from '../../protocol/keys.ts';
-import { READ_BACK_MS } from '../../protocol/limits.ts';
+import { INPUT_READ_MS, READ_BACK_MS } from '../../protocol/limits.ts';
 import { describe } from '../elements/line.ts';
 import type { Turn } from './action.ts';
 import { noOwnAction } from './click.ts';
 import { excerpt, type Filling, readBack, UNREADABLE } from './filling.ts';
 import { focus } from './focus.ts';
+import { textOf } from './read.ts';
 import { Typist } from './typist.ts';
 
 /** Toolkits keep some numbers in single precision. */
@@ -43,7 +44,15 @@ export async function fillText(filling: Filling, turn: Turn): Promise<void> {
     // Some fields are known to hide their text only once they have one.
     const now = (await turn.finder.again(filling))?.element;
     if (!now?.states.includes('password')) {
-      return !now || shown === undefined ? UNREADABLE : `it holds ${excerpt(shown)}`;
+      if (!now || shown === undefined) {
+        return UNREADABLE;
+      }
+      // A rich field keeps its text in paragraphs, whose spacing is its own.
+      const rich = shown.includes('\ufffc')
+        ? textOf((await turn.finder.whole({ ...filling, element: now })).element)
+        : undefined;
+      const isKept = rich?.replace(/\s/g, '') === text.replace(/\s/g, '');
+      return isKept ? undefined : `it holds ${excerpt(rich ?? shown)}`;
     }
     // A browser shows a bullet for each 16 bits, and a toolkit one for each character.
     const length = (await conditionNow())?.length ?? -1;
@@ -68,12 +77,23 @@ async function retype(filling: Filling, turn: Turn): Promise<void> {
     const { length = 0, selected = 0 } = (await turn.hands.feel((it) => it.condition(element))) ?? {};
     return length <= 1 && selected === 0;
   });
-  await new Typist(value, turn).type();
+  // A plain Return would send a chat's message.
+  for (const [index, line] of value.split('\n').entries()) {
+    if (index > 0) {
+      await turn.hands.holding(parseKeys('shift+Return').flat());
+      await turn.driver.input.drain(INPUT_READ_MS, turn.signal);
+    }
+    await new Typist(line, turn).type();
+  }
 }
 
 export async function fillNumber(filling: Filling, turn: Turn): Promise<void> {
   const { element, value } = filling;
   const { hands } = turn;
+  if (value === '' && element.role === 'spinbutton') {
+    return fillText(filling, turn);
+  }
+
   const wanted = /^\s*[-+]?[\d.]/.test(value) ? Number(value) : Number.NaN;
   if (!Number.isFinite(wanted)) {
     throw new Failure('invalid_input', `value: ${describe(element)} takes a number, such as 4 or 2.5`);
@@ -95,13 +115,15 @@ export async function fillNumber(filling: Filling, turn: Turn): Promise<void> {
   try {
     await readBack(filling, turn, () => numberMismatch(wanted, filling, turn));
   } catch (error) {
-    // Nobody asked for the number that it came to instead.
-    const isRestored =
-      turn.report.verified === false &&
-      before !== undefined &&
-      element.value !== '' &&
-      (await hands.ask((it) => it.setNumber(element, before.value)));
+    if (turn.report.verified !== false || !before) {
+      throw error;
+    }
     const { code, message } = Failure.from(error);
+    if ((await hands.feel((it) => it.range(element)))?.value === before.value) {
+      throw new Failure(code, `${message} It is as it was; if it can take that number, use key or drag.`);
+    }
+    // Nobody asked for the number that it came to instead.
+    const isRestored = element.value !== '' && (await hands.ask((it) => it.setNumber(element, before.value)));
     throw isRestored ? new Failure(code, `${message} It was set back to ${shortened(before.value)}.`) : error;
   }
 }
@@ -129,6 +151,9 @@ async function numberMismatch(wanted: number, { element }: Filling, { hands }: T
   }
   if (range && !isSame(range.value, wanted)) {
     return `it came to ${shortened(range.value)}`;
+  }
+  if (text === '' && condition?.editable) {
+    return 'it is empty';
   }
   if (text && /\d/.test(text) && !numbersIn(text).some((shown) => isSame(shown, wanted))) {
     return `it shows ${excerpt(text)}`;

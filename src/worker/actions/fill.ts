@@ -6,6 +6,7 @@ import type { Turn } from './action.ts';
 import { fillCheck, fillChoice } from './fill-choice.ts';
 import { fillNumber, fillText } from './fill-field.ts';
 import type { Filling } from './filling.ts';
+import { refuseIfBlocked } from './modal.ts';
 import { findTarget, refuseIfDisabled } from './reach.ts';
 
 const fillers: Record<string, (filling: Filling, turn: Turn) => Promise<void>> = {
@@ -30,5 +31,6 @@ export async function fill({ target, window, value, background = false }: Action
   }
 
   refuseIfDisabled(located);
+  await (background ? refuseIfBlocked(located, turn) : undefined);
   await filler({ ...located, value: String(value), background }, turn);
 }

@@ -31,7 +31,12 @@ function hasFocus({ window, element }: Located): boolean {
 
 export async function focus(target: Located, turn: Turn): Promise<void> {
   const { finder, hands, changes, driver } = turn;
-  let located = target;
+  // A date's keys belong in its first part.
+  const part =
+    target.element.role === 'group'
+      ? flatten(target.element).find(({ role }) => SAFE_TO_CLICK.includes(role))
+      : undefined;
+  let located = part ? { ...target, element: part } : target;
   refuseIfDisabled(located);
 
   if (!located.window.active) {

@@ -9,6 +9,7 @@ import { type Located, windowElement } from '../elements/scene.ts';
 import type { Turn } from './action.ts';
 import { aimAt } from './aim.ts';
 import { middleOf, toScreenPoint, visiblePart } from './coordinates.ts';
+import { modalBeside, refuseIfBehindPrompt } from './modal.ts';
 
 const SHOW_CURRENT_CELL = parseKeys('ctrl+BackSpace').flat();
 
@@ -61,9 +62,10 @@ export async function pointOn(target: Located, turn: Turn, check?: (target: Loca
   let located = target;
   check?.(located);
 
-  if (located.window.minimized || (await isBlocked(located.window, turn))) {
+  if (located.window.minimized || (await modalBeside(located.window, turn))) {
     located = await raise(located, turn);
   }
+  await refuseIfBehindPrompt(located, turn);
   if (located.element.box && !(await isAsRead(located, turn))) {
     located = await refresh(located, turn);
   }
@@ -77,6 +79,16 @@ export async function pointOn(target: Located, turn: Turn, check?: (target: Loca
   let aim = await aimAt(located, turn);
   if ('cover' in aim && aim.isOtherWindow) {
     located = await raise(located, turn);
+    aim = await aimAt(located, turn);
+  }
+
+  if (
+    'cover' in aim &&
+    aim.isInPage &&
+    (await turn.hands.ask((it) => it.scrollToMiddle(located.element, located.window)))
+  ) {
+    await changes.settle();
+    located = await refresh(located, turn);
     aim = await aimAt(located, turn);
   }
 
@@ -110,13 +122,6 @@ async function raise(located: Located, turn: Turn): Promise<Located> {
   await activate(located.window, turn);
   await turn.changes.settle();
   return refresh(located, turn);
-}
-
-/** Whether a modal dialog may be swallowing its clicks. Only trying to activate it tells for sure. */
-async function isBlocked({ id, pid, active }: Window, { finder }: Turn): Promise<boolean> {
-  const isInTheWay = (other: Window): boolean =>
-    other.modal && !other.minimized && other.id !== id && other.pid === pid;
-  return !active && (await finder.windows()).some(isInTheWay);
 }
 
 /** A look may come from memory, so the application itself is asked whether the element is still there and enabled. */

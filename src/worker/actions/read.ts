@@ -3,6 +3,7 @@ import type { ActionOf } from '../../protocol/desktop.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { MAX_READ_TEXT_LENGTH } from '../../protocol/limits.ts';
 import { describe } from '../elements/line.ts';
+import { noteOnRest } from '../elements/notes.ts';
 import { flatten } from '../elements/scene.ts';
 import type { Turn } from './action.ts';
 import { findTarget } from './reach.ts';
@@ -19,18 +20,22 @@ export async function read({ target, window }: ActionOf<'read'>, turn: Turn): Pr
   const text = textOf(element);
 
   turn.report.text = text.slice(0, MAX_READ_TEXT_LENGTH);
-  turn.report.complete = text.length < MAX_READ_TEXT_LENGTH && (element.value !== undefined || !view?.gap);
+  const isWhole = element.value !== undefined || !(view?.gap || flatten(element).some(noteOnRest));
+  turn.report.complete = text.length < MAX_READ_TEXT_LENGTH && isWhole;
 }
 
 /** A field's value; or else the text within an element, a line for each part; or else its name. */
-function textOf({ role, name, value, children }: Element): string {
+export function textOf({ role, name, value, children }: Element): string {
   if (value !== undefined && (value !== '' || children.every((child) => child.role === 'button'))) {
     return role === 'terminal' ? value.trimEnd() : value;
   }
   return children.length > 0 ? children.flatMap(linesOf).join('\n') : name;
 }
 
-function linesOf({ name, value, children }: Element): string[] {
+function linesOf({ role, name, value, children }: Element): string[] {
+  if (role === 'row' && children.length > 0) {
+    return [children.map((cell) => linesOf(cell).join(' ')).join('\t')];
+  }
   const own = [name, value === name ? '' : value].filter(Boolean).join(': ');
   return [...(own ? [own] : []), ...(value ? [] : children.flatMap(linesOf))];
 }

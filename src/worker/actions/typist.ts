@@ -169,7 +169,8 @@ export class Typist {
       ({ role, states }) => FIELDS.includes(role) && states.includes('focused'),
     );
     const condition = element && (await hands.feel((it) => it.condition(element)));
-    if (element && condition?.length !== undefined) {
+    // A part of a date takes keys without growing, and passes the focus on by design.
+    if (element && condition?.length !== undefined && (condition.editable || element.role !== 'spinbutton')) {
       const multiline = condition.multiline || element.role === 'terminal';
       this.#field = {
         element,
@@ -211,6 +212,10 @@ export class Typist {
 
     // The last character may close its dialog, or fill a field that then passes the focus on.
     if (!isAstray() || (isOver && !(isCounted && condition && isShort()))) {
+      if (isOver && isCounted && condition && isShort() && !this.#field?.element.children.length) {
+        this.#turn.report.text =
+          'The field grew by fewer characters than were typed. It may have dropped some; read it.';
+      }
       this.#confirmed = this.#sent;
       return;
     }

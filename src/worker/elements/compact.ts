@@ -1,12 +1,13 @@
 /** Reduces a toolkit's tree to what is worth a line: no empty wrappers, and nothing said twice. */
+import { isDeepStrictEqual } from 'node:util';
 import type { Element } from '../../drivers/elements.ts';
-import { enclose } from '../../protocol/geometry.ts';
+import { joinRuns, withSentences } from './runs.ts';
 
 const FIELDS = ['textbox', 'spinbutton', 'combobox', 'slider'];
 const CONTROLS = new Set([
   ...FIELDS,
   ...['button', 'checkbox', 'link', 'menuitem', 'menuitemcheckbox', 'menuitemradio', 'radio', 'switch', 'tab'],
-  ...['terminal', 'treeitem'],
+  ...['listbox', 'terminal', 'treeitem'],
 ]);
 /** Without a name these say nothing, and their children take their place. */
 const WRAPPERS = new Set(['generic', 'group', 'paragraph', 'text', 'img', 'region', 'form', 'toolbar', 'tablist']);
@@ -36,11 +37,11 @@ export function looseName(name: string): string {
   return plain.replace(/_(?=\p{L}|\d)| ?(?::|…|\.\.\.)$/gu, '') || plain;
 }
 
-export function compact(elements: Element[]): Element[] {
-  return withoutLabels(joinRuns(elements).flatMap(compactOne));
+export function compact(elements: Element[], parentRole?: string): Element[] {
+  return withoutLabels(withSentences(joinRuns(elements)).flatMap((element) => compactOne(element, parentRole)));
 }
 
-function compactOne(source: Element): Element[] {
+function compactOne(source: Element, parentRole: string | undefined): Element[] {
   if (DECORATIONS.has(source.role)) {
     return [];
   }
@@ -49,16 +50,17 @@ function compactOne(source: Element): Element[] {
     ...source,
     name: source.name.trim(),
     inline: false,
-    children: compact(source.children),
+    children: compact(source.children, source.role),
   });
   const { role, name, children } = element;
-  if (element.cell || element.unread) {
+  // An empty cell keeps those after it in their columns.
+  if (element.cell || element.unread || (role === 'cell' && parentRole === 'row')) {
     return [element];
   }
 
   // Toolkits nest groups in groups. GTK 4 wraps some buttons in another, and LibreOffice some in a toolbar.
   const [only, ...others] = children;
-  if (only && others.length === 0 && SHELLS[only.role]?.includes(role) && (role !== 'toolbar' || !only.name)) {
+  if (only && others.length === 0 && isShellOf(element, only)) {
     return [{ ...only, name: only.name || name }];
   }
   if (name) {
@@ -68,6 +70,11 @@ function compactOne(source: Element): Element[] {
     return children;
   }
   return children.length > 0 || TELLING.has(role) || element.states.includes('checked') ? [element] : [];
+}
+
+function isShellOf({ role, name, box }: Element, only: Element): boolean {
+  const isSame = { button: !name || isDeepStrictEqual(box, only.box), toolbar: !only.name }[role] ?? true;
+  return isSame && (SHELLS[only.role]?.includes(role) ?? false);
 }
 
 /** Folds into an element the children that only spell its name. */
@@ -96,29 +103,6 @@ function withOwnText(element: Element): Element {
     return { ...element, name: telling.name, children: children.filter((child) => child !== telling) };
   }
   return element;
-}
-
-/** Text that is styled in parts arrives in parts. */
-function joinRuns(elements: Element[]): Element[] {
-  const joined: Element[] = [];
-  for (const element of elements.flatMap(unwrapInline)) {
-    const last = joined.at(-1);
-    if (last && isRun(last) && isRun(element) && !last.box === !element.box) {
-      const box = last.box && element.box && enclose(last.box, element.box);
-      joined[joined.length - 1] = { ...last, name: last.name + element.name, box };
-    } else {
-      joined.push(element);
-    }
-  }
-  return joined;
-}
-
-function unwrapInline(element: Element): Element[] {
-  return element.inline && !element.name && !element.unread ? element.children.flatMap(unwrapInline) : [element];
-}
-
-function isRun({ inline, unread, children }: Element): boolean {
-  return inline === true && !unread && children.length === 0;
 }
 
 /** Drops the text that labels the control or group beside it, and names an unnamed field by the text to its left. */

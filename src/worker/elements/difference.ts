@@ -53,7 +53,9 @@ export function changesIn(outline: Outline, seen: Seen, references: References):
   }
 
   // Of a window that it knows, the observer has already been told that there is more to scroll to.
-  const news = omissions.filter((note) => before.size === 0 || ![notes.outOfView, notes.slice].includes(note));
+  const news = omissions.filter(
+    (note) => before.size === 0 || ![notes.outOfView, notes.slice, notes.viewOnly].includes(note),
+  );
   return { ...outline, rows: changed, lines, omissions: news };
 }
 

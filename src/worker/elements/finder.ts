@@ -6,9 +6,10 @@ import { type ErrorCode, Failure } from '../../protocol/failure.ts';
 import { MAX_CANDIDATES, TREE_WAIT_MS } from '../../protocol/limits.ts';
 import { parseTarget, referenceIn, type Selector } from '../../protocol/selector.ts';
 import type { Changes } from '../changes.ts';
+import { isControl } from './compact.ts';
 import { describe, quote } from './line.ts';
 import { fits, preferred, widened } from './match.ts';
-import { gapNotes, notes } from './notes.ts';
+import { gapNotes, noteOnRest } from './notes.ts';
 import type { References } from './references.ts';
 import { flatten, type Located, listWindows, readViews, type View, windowElement } from './scene.ts';
 
@@ -129,6 +130,16 @@ export class Finder {
       throw await this.failure('ambiguous', message, [found, ...others]);
     }
 
+    // A page may rewrite a row's button for another row.
+    const { reference } = selector;
+    const shown = reference && isControl(found.element) ? this.#references.referent(reference).description : undefined;
+    if (shown && shown !== describe(found.element)) {
+      throw await this.failure(
+        'stale_ref',
+        `${reference} was ${shown}, and has changed. Give it again if you still mean it.`,
+        [found],
+      );
+    }
     // A handle from a reading that was remembered may have lapsed.
     return found.element.handle && !selector.cell && !selector.reference ? ((await this.again(found)) ?? found) : found;
   }
@@ -203,19 +214,19 @@ function reachFor(cell: string | undefined, within: Depth): Reach {
 }
 
 function matchesIn(views: View[], selector: Selector): Located[] {
-  const matches = views.flatMap(({ window, element: root }) =>
-    flatten(root)
-      .filter((element) => fits(element, selector))
-      .map((element) => ({ window, element })),
-  );
+  const all = views.flatMap(({ window, element: root }) => flatten(root).map((element) => ({ window, element })));
+  const direct = all.filter(({ element }) => fits(element, selector));
+  const fitsSentence = ({ element }: Located): boolean =>
+    element.sentence !== undefined && fits({ ...element, value: element.sentence }, selector);
+  const matches =
+    direct.length > 0 || selector.filters.every(({ field }) => field !== 'text') ? direct : all.filter(fitsSentence);
   return matches.sort((first, second) => Number(!first.element.box) - Number(!second.element.box));
 }
 
 /** A sentence for each window that could not be searched in full. */
 export function unreadIn(views: View[]): string {
   const sentences = views.map(({ element, gap }) => {
-    const isSliced = flatten(element).some(({ table }) => table && !table.isWhole);
-    const note = gap ? gapNotes[gap] : isSliced && notes.slice;
+    const note = gap ? gapNotes[gap] : flatten(element).map(noteOnRest).find(Boolean);
     return note ? ` In ${describe(element)}, ${note}.` : '';
   });
   return sentences.join('');

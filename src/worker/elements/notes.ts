@@ -1,5 +1,5 @@
 /** What an observation says in its own voice, about what it left out and how to get it. */
-import type { Gap } from '../../drivers/elements.ts';
+import type { Element, Gap } from '../../drivers/elements.ts';
 
 export const gapNotes: Record<Gap, string> = {
   no_service: 'there is no element tree, as this desktop has no accessibility service; use screenshot',
@@ -15,6 +15,7 @@ export const notes = {
   outOfView: 'more is out of view; scroll, or look at its container as target',
   slice: 'a large table lists only the cells in view that hold something; scroll, or name any cell as in cell=B7',
   popup: 'a menu or list is open that has no elements; use screenshot',
+  viewOnly: 'a text document tells only of its pages in view; scroll, or use its own search',
   busy: 'it is still loading; look again',
   cutText: 'long text is cut; look at its element as target',
   unchanged: 'no element changed',
@@ -22,3 +23,11 @@ export const notes = {
   overflow: (count: number): string => `${count} more elements are left out; look at one window or target`,
   moreRemoved: (count: number): string => `${count} more elements are gone or out of view`,
 };
+
+/** For an element of which no reading holds all. */
+export function noteOnRest({ table, viewOnly }: Element): string | undefined {
+  if (table && !table.isWhole) {
+    return notes.slice;
+  }
+  return viewOnly ? notes.viewOnly : undefined;
+}

@@ -3,7 +3,7 @@ import type { Element } from '../../drivers/elements.ts';
 import type { Window } from '../../drivers/windows.ts';
 import { MAX_LOOK_LENGTH } from '../../protocol/limits.ts';
 import { lineOf, roomyLineOf } from './line.ts';
-import { gapNotes, notes } from './notes.ts';
+import { gapNotes, noteOnRest, notes } from './notes.ts';
 import { flatten, type View } from './scene.ts';
 import { linesIn, withNeighbours } from './table-lines.ts';
 
@@ -48,8 +48,9 @@ export function outlineOf({ window, element: root, gap }: View, scope: Scope): O
       omissions.add(notes.outOfView);
     }
 
-    if (element.table && !element.table.isWhole) {
-      omissions.add(notes.slice);
+    const rest = noteOnRest(element);
+    if (rest) {
+      omissions.add(rest);
     }
     if (element.role === 'document' && element.states.includes('busy')) {
       omissions.add(notes.busy);
