@@ -16,7 +16,7 @@ const site = sharedSite({
   '/styled': `<p><label><input id="dark" type="checkbox" style="opacity: 0; width: 0; height: 0">Dark</label>
     <p><input id="off" type="checkbox" style="position: absolute; left: -9999px"><label for="off">Off</label>
     <p><label><input id="clip" type="checkbox" style="position: absolute; width: 1px; height: 1px; clip: rect(0, 0, 0, 0)">Clip</label>`,
-  '/covers': `<input id="terms" type="checkbox"> <button onclick="confirm('Sure?')">Ask</button> <button>Next</button>
+  '/covers': `<input id="terms"> <button onclick="confirm('Sure?')">Ask</button> <button>Next</button>
     <div style="position: relative"><button>Under</button><label for="terms" style="position: absolute; inset: 0">Terms</label></div>`,
   '/bars': `${bar('top')}${bar('bottom')}${Array.from({ length: 120 }, (_, item) => `<p><button>Item ${item}</button>`).join('')}`,
   '/words': `<table border="1"><tr><th>Name<th>Paid<th>Note<tr><td>Ann<td><td>late</table>

@@ -83,8 +83,13 @@ function roleOf(node: Node, parent: Node): string {
 
 /** What is known without asking any more. */
 export function outlineOf(nodes: Nodes, node: Node, parent: Node): Content {
-  const role = roleOf(node, parent);
+  // Firefox shows a page's prompt as a panel in a frame of its own.
+  const isPrompt = nodes.toolkit === 'gecko' && node.role === Role.panel && parent.role === Role.internalFrame;
+  const role = isPrompt ? 'dialog' : roleOf(node, parent);
   const states = statesOf(node);
+  if (isPrompt) {
+    states.push('modal');
+  }
   if (isPassword(node)) {
     states.push('password');
   }
