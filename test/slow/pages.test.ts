@@ -85,9 +85,10 @@ describe.for(['chromium', 'firefox-esr'])('in %s', (browser) => {
     for (const background of [false, true]) {
       expect(await agent.act({ action: 'click', target: next, background })).toMatchObject({ ok: false });
     }
-    await click('OK');
 
-    await expect.poll(() => site.values).toEqual({ Ask: 'clicked' });
+    // Chromium ignores clicks on a prompt for its first half second, and those that follow them quickly.
+    const answer = () => agent.act({ action: 'click', target: 'OK' }).then(() => site.values);
+    await expect.poll(answer, { interval: 1000 }).toEqual({ Ask: 'clicked' });
   });
 
   test('a target is scrolled clear of fixed bars', async () => {

@@ -83,8 +83,11 @@ function roleOf(node: Node, parent: Node): string {
 
 /** What is known without asking any more. */
 export function outlineOf(nodes: Nodes, node: Node, parent: Node): Content {
-  // Firefox shows a page's prompt as a panel in a frame of its own.
-  const isPrompt = nodes.toolkit === 'gecko' && node.role === Role.panel && parent.role === Role.internalFrame;
+  // Firefox shows a page's prompt in a frame of its own, as a dialog that it soon calls a panel.
+  const isPrompt =
+    nodes.toolkit === 'gecko' &&
+    parent.role === Role.internalFrame &&
+    ['dialog', 'group'].includes(ariaRole(node.role));
   const role = isPrompt ? 'dialog' : roleOf(node, parent);
   const states = statesOf(node);
   if (isPrompt) {

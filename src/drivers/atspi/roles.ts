@@ -7,7 +7,7 @@ export const Role = {
   menu: 33,
   menuBar: 34,
   pageTab: 37,
-  panel: 39,
+
   passwordText: 40,
   popupMenu: 41,
   rootPane: 46,
@@ -37,7 +37,7 @@ const numbersByName: Record<string, number[]> = {
   dialog: [16],
   document: [82, Role.documentSpreadsheet, 93, Role.documentText, Role.documentWeb, 96],
   form: [87],
-  group: [9, 19, 22, Role.panel, 99],
+  group: [9, 19, 22, 39, 99],
   heading: [83],
   img: [3, 13, Role.icon, 27, 80, 100],
   link: [88],
