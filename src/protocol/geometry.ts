@@ -25,6 +25,10 @@ export function intersect(first: Rectangle, second: Rectangle): Rectangle | unde
   return width > 0 && height > 0 ? { x, y, width, height } : undefined;
 }
 
+export function contains(area: Rectangle | undefined, point: Point): boolean {
+  return area !== undefined && intersect(area, { ...point, width: 1, height: 1 }) !== undefined;
+}
+
 /** The smallest rectangle that holds both. */
 export function enclose(first: Rectangle, second: Rectangle): Rectangle {
   const x = Math.min(first.x, second.x);

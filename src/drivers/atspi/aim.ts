@@ -1,6 +1,6 @@
 /** Whether a click at a point would reach an object. */
 import { setTimeout as delay } from 'node:timers/promises';
-import { intersect, type Point, type Rectangle } from '../../protocol/geometry.ts';
+import { contains, type Point } from '../../protocol/geometry.ts';
 import { HIT_TEST_MS } from '../../protocol/limits.ts';
 import type { Element } from '../elements.ts';
 import type { Window } from '../windows.ts';
@@ -20,15 +20,13 @@ const LABEL_FOR = 1;
 const PASSIVE_ROLES = ['text', 'img', 'generic', 'group', 'paragraph', 'heading', 'listitem', 'cell', 'row'];
 
 export async function liesAt(object: LiveObject, window: Window, point: Point): Promise<boolean> {
-  const holds = (area: Rectangle | undefined): boolean =>
-    area !== undefined && intersect(area, { ...point, width: 1, height: 1 }) !== undefined;
   if ((await object.toolkit()) !== 'gtk4') {
-    return holds(await object.extents(SCREEN_COORDINATES));
+    return contains(await object.extents(SCREEN_COORDINATES), point);
   }
 
   const frames = await object.application.children();
   const [own, ...outer] = await Promise.all([object, ...frames].map((each) => each.extents(WINDOW_COORDINATES)));
-  return outer.some((frame) => own && holds(onScreen(own, placeWindow('gtk4', frame, window))));
+  return outer.some((frame) => own && contains(onScreen(own, placeWindow('gtk4', frame, window)), point));
 }
 
 /** Only a browser's hit test knows what lies on top; a toolkit's answers with the first child that is there. */

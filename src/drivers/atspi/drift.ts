@@ -1,5 +1,5 @@
 /**
- * Since version 4.10, GTK leaves the padding of each ancestor out of a widget's place. The padding cannot be asked for,
+ * GTK 4.18, unlike 4.8, leaves the padding of each ancestor out of a widget's place. The padding cannot be asked for,
  * but it is no larger than the room that the ancestor's children leave unfilled.
  */
 import type { Point, Rectangle } from '../../protocol/geometry.ts';

@@ -18,12 +18,12 @@ export async function isSwitchedAway(nodes: Nodes, child: Child, siblings: Child
     return offers(node, 'Component');
   }
 
-  // A page that has been switched away from keeps its extents, but no longer contains its own middle.
-  // Newer versions hide such a page, say SHOWING of the rest, and answer that question wrongly.
+  // Newer versions hide a page that is switched away from, say SHOWING of the rest, and answer Contains wrongly.
   if (is(node, 'showing')) {
     return false;
   }
 
+  // In older ones it keeps its extents, but no longer contains its own middle.
   const overlaps =
     siblings.length <= MAX_STACKED_PAGES &&
     siblings.some((other) => other !== child && other.extents && intersect(other.extents, extents));

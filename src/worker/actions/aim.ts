@@ -1,6 +1,6 @@
 /** Finds a point of an element that nothing covers. */
 import { Failure } from '../../protocol/failure.ts';
-import { intersect, type Point, type Rectangle } from '../../protocol/geometry.ts';
+import { contains, type Point, type Rectangle } from '../../protocol/geometry.ts';
 import { COVER_WAIT_MS, RECHECK_PAUSE_MS } from '../../protocol/limits.ts';
 import { isControl } from '../elements/compact.ts';
 import { describe } from '../elements/line.ts';
@@ -10,8 +10,12 @@ import { middleOf, visiblePart } from './coordinates.ts';
 
 export interface Covered {
   cover: string;
-  isOtherWindow: boolean;
-  isInPage?: boolean;
+  by: 'window' | 'menu' | 'page';
+}
+
+export interface Aim extends Point {
+  /** How far the element may lie from its box, as parts of its size. */
+  drift: Point;
 }
 
 /** As parts of a box's width and height. The middle of a link that runs over two lines may not be on it. */
@@ -25,7 +29,7 @@ const OTHER_POINTS: [number, number][] = [
 /** An element that may lie further from its box than this part of its size has no point that is sure to be on it. */
 export const SURE_DRIFT = 0.8;
 
-export function driftOf({ window, element }: Located, { hands }: Turn): Promise<Point> {
+function driftOf({ window, element }: Located, { hands }: Turn): Promise<Point> {
   return element.id === window.id ? Promise.resolve({ x: 0, y: 0 }) : hands.feel((it) => it.drift(element));
 }
 
@@ -34,13 +38,14 @@ function surestPoint({ x, y, width, height }: Rectangle, drift: Point): Point {
   return middleOf({ x, y, width: stretched(width, drift.x), height: stretched(height, drift.y) });
 }
 
-export async function aimAt(located: Located, turn: Turn): Promise<Point | Covered> {
+export async function aimAt(located: Located, turn: Turn): Promise<Aim | Covered> {
   const visible = visiblePart(located.element.box, turn.driver.screen.size);
   if (!visible) {
     throw new Failure('not_actionable', `${describe(located.element)} is out of view. Scroll to it first.`);
   }
 
-  const middle = besideControls(visible, located) ?? surestPoint(visible, await driftOf(located, turn));
+  const drift = await driftOf(located, turn);
+  const middle = besideControls(visible, located) ?? surestPoint(visible, drift);
   const windowCover = await windowOver(located, middle, turn);
   if (windowCover) {
     return windowCover;
@@ -52,7 +57,11 @@ export async function aimAt(located: Located, turn: Turn): Promise<Point | Cover
     await turn.changes.pause(RECHECK_PAUSE_MS);
     overlay = await overlayAt(located, middle, turn);
   }
-  return overlay ? ((await clearPointIn(visible, located, turn)) ?? overlay) : middle;
+  if (!overlay) {
+    return { ...middle, drift };
+  }
+  const clear = await clearPointIn(visible, located, turn);
+  return clear ? { ...clear, drift } : overlay;
 }
 
 function otherPointsOf({ x, y, width, height }: Rectangle): Point[] {
@@ -65,8 +74,7 @@ function otherPointsOf({ x, y, width, height }: Rectangle): Point[] {
 /** A row or a card may have a link in its middle, which a click on the row does not mean. */
 function besideControls(box: Rectangle, { element }: Located): Point | undefined {
   const others = flatten(element).filter((each) => isControl(each) && each.name && each.name !== element.name);
-  const isFree = (point: Point): boolean =>
-    others.every((each) => !each.box || !intersect(each.box, { ...point, width: 1, height: 1 }));
+  const isFree = (point: Point): boolean => others.every((each) => !contains(each.box, point));
   return element.role === 'window' || element.role === 'dialog' || isFree(middleOf(box))
     ? undefined
     : otherPointsOf(box).find(isFree);
@@ -89,11 +97,11 @@ async function windowOver({ window, element }: Located, point: Point, turn: Turn
     return undefined;
   }
   if (window.popups.some((popup) => popup.id === id)) {
-    return element.floating || element.id === window.id ? undefined : { cover: 'an open menu', isOtherWindow: false };
+    return element.floating || element.id === window.id ? undefined : { cover: 'an open menu', by: 'menu' };
   }
 
   const other = (await turn.finder.windows()).find((each) => each.id === id);
-  return { cover: other ? describe(windowElement(other)) : 'another window or a menu', isOtherWindow: true };
+  return { cover: other ? describe(windowElement(other)) : 'another window or a menu', by: 'window' };
 }
 
 async function overlayAt({ window, element }: Located, point: Point, { hands }: Turn): Promise<Covered | undefined> {
@@ -103,5 +111,5 @@ async function overlayAt({ window, element }: Located, point: Point, { hands }: 
     return undefined;
   }
   const cover = found.name ? describe({ ...element, ...found }) : 'an overlay without a name';
-  return { cover: `${cover} in the same page`, isOtherWindow: false, isInPage: true };
+  return { cover: `${cover} in the same page`, by: 'page' };
 }

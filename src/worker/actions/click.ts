@@ -4,7 +4,7 @@ import { parseModifier } from '../../protocol/keys.ts';
 import { describe } from '../elements/line.ts';
 import type { Located } from '../elements/scene.ts';
 import type { Turn } from './action.ts';
-import { driftOf, SURE_DRIFT } from './aim.ts';
+import { SURE_DRIFT } from './aim.ts';
 import { refuseIfBlocked } from './modal.ts';
 import { activate, findTarget, moveTo, pointOn, refuseIfDisabled } from './reach.ts';
 
@@ -29,16 +29,18 @@ export async function click(action: ActionOf<'click'>, turn: Turn): Promise<void
 export async function clickOn(located: Located, turn: Turn): Promise<void> {
   const { window, element } = located;
   const { hands, holds } = turn;
+  const bringForward = async (): Promise<void> => (window.active ? undefined : activate(window, turn));
   if (element.concealed) {
-    await (window.active ? undefined : activate(window, turn));
+    await bringForward();
     return clickInBackground(located, turn);
   }
-  await hands.move(await pointOn(located, turn, refuseIfDisabled));
+
+  const { drift, ...point } = await pointOn(located, turn, refuseIfDisabled);
+  await hands.move(point);
 
   // Where the pointer may have missed, the element's own action is the surer click.
-  const { x, y } = await driftOf(located, turn);
-  if (Math.max(x, y) > SURE_DRIFT && holds.all.length === 0) {
-    await (window.active ? undefined : activate(window, turn));
+  if (Math.max(drift.x, drift.y) > SURE_DRIFT && holds.all.length === 0) {
+    await bringForward();
     if (await hands.ask((it) => it.activate(element))) {
       return;
     }

@@ -65,7 +65,9 @@ export async function fillChoice(filling: Filling, turn: Turn): Promise<void> {
     hasOthers && !background
       ? flatten((await finder.whole(filling)).element).find(({ id }) => id.startsWith(`${option?.id} `))
       : undefined;
-  await (item && clickOn({ ...filling, element: item }, turn));
+  if (item) {
+    await clickOn({ ...filling, element: item }, turn);
+  }
 
   const isChosen = option && (item || option.selected || (await hands.ask((it) => it.choose(element, option))));
   if (!isChosen) {

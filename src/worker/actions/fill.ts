@@ -31,6 +31,8 @@ export async function fill({ target, window, value, background = false }: Action
   }
 
   refuseIfDisabled(located);
-  await (background ? refuseIfBlocked(located, turn) : undefined);
+  if (background) {
+    await refuseIfBlocked(located, turn);
+  }
   await filler({ ...located, value: String(value), background }, turn);
 }

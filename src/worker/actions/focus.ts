@@ -4,7 +4,7 @@ import { FOCUS_WAIT_MS } from '../../protocol/limits.ts';
 import { describe } from '../elements/line.ts';
 import { flatten, type Located, windowElement } from '../elements/scene.ts';
 import type { Turn } from './action.ts';
-import { driftOf, SURE_DRIFT } from './aim.ts';
+import { SURE_DRIFT } from './aim.ts';
 import { activate, findTarget, type Place, pointOn, refresh, refuseIfDisabled } from './reach.ts';
 
 /** A click on these gives them the keyboard and does nothing else. */
@@ -79,8 +79,7 @@ export async function focus(target: Located, turn: Turn): Promise<void> {
 /** A field that may lie below its box is clicked lower and lower, until it has the keyboard. */
 async function clickInto(located: Located, turn: Turn): Promise<void> {
   const { hands, changes } = turn;
-  const { x, y } = await pointOn(located, turn, refuseIfDisabled);
-  const drift = await driftOf(located, turn);
+  const { x, y, drift } = await pointOn(located, turn, refuseIfDisabled);
   const height = located.element.box?.height ?? 0;
 
   for (let part = 0; part === 0 || part < drift.y; part += SURE_DRIFT) {

@@ -7,7 +7,7 @@ import { FOCUS_WAIT_MS, TREE_WAIT_MS } from '../../protocol/limits.ts';
 import { describe } from '../elements/line.ts';
 import { type Located, windowElement } from '../elements/scene.ts';
 import type { Turn } from './action.ts';
-import { aimAt } from './aim.ts';
+import { type Aim, aimAt } from './aim.ts';
 import { middleOf, toScreenPoint, visiblePart } from './coordinates.ts';
 import { modalBeside, refuseIfBehindPrompt } from './modal.ts';
 
@@ -57,7 +57,7 @@ export async function refresh(located: Located, { finder, changes }: Turn): Prom
  * Where the pointer must be to reach an element, once its window is raised and it is in view. `check` is put to the
  * element each time that it is read.
  */
-export async function pointOn(target: Located, turn: Turn, check?: (target: Located) => void): Promise<Point> {
+export async function pointOn(target: Located, turn: Turn, check?: (target: Located) => void): Promise<Aim> {
   const { changes, finder } = turn;
   let located = target;
   check?.(located);
@@ -77,14 +77,14 @@ export async function pointOn(target: Located, turn: Turn, check?: (target: Loca
   }
 
   let aim = await aimAt(located, turn);
-  if ('cover' in aim && aim.isOtherWindow) {
+  if ('cover' in aim && aim.by === 'window') {
     located = await raise(located, turn);
     aim = await aimAt(located, turn);
   }
 
   if (
     'cover' in aim &&
-    aim.isInPage &&
+    aim.by === 'page' &&
     (await turn.hands.ask((it) => it.scrollToMiddle(located.element, located.window)))
   ) {
     await changes.settle();

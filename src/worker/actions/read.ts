@@ -15,12 +15,11 @@ export async function read({ target, window }: ActionOf<'read'>, turn: Turn): Pr
   }
 
   // What is out of view belongs to its text too.
-  const [view] = await turn.finder.views('all', ({ id }) => id === found.window.id);
-  const element = (view && flatten(view.element).find(({ id }) => id === found.element.id)) ?? found.element;
+  const { element, gap } = await turn.finder.whole(found);
   const text = textOf(element);
 
   turn.report.text = text.slice(0, MAX_READ_TEXT_LENGTH);
-  const isWhole = element.value !== undefined || !(view?.gap || flatten(element).some(noteOnRest));
+  const isWhole = element.value !== undefined || !(gap || flatten(element).some(noteOnRest));
   turn.report.complete = text.length < MAX_READ_TEXT_LENGTH && isWhole;
 }
 
