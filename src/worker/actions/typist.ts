@@ -75,29 +75,38 @@ export class Typist {
 
   async #typeRun(): Promise<void> {
     const before = this.#sent;
-    if (!(await this.#insertRest())) {
-      this.#sent += await this.#turn.hands.typeRun(await this.#nextRun());
+    if (this.#overtakes(before)) {
+      await this.#typeOvertaking();
+    } else if (!(await this.#insertRest())) {
+      const run = this.#ahead();
+      const end = run.findIndex((_, index) => this.#overtakes(before + index));
+      this.#sent += await this.#turn.hands.typeRun(end < 0 ? run : run.slice(0, end));
       await this.#drain();
     }
     // Once a field has taken a run, the next may set out while one is still on its way.
     await this.#check(this.#field?.isPlain ? before : this.#sent);
   }
 
-  /** LibreOffice holds keys back for a moment, and lets a character beyond 16 bits overtake them. */
-  async #nextRun(): Promise<number[]> {
-    const run = this.#ahead();
-    if (!/office/i.test(this.#window?.application ?? '')) {
-      return run;
-    }
+  /** LibreOffice holds keys back on a timer, and lets a character beyond 16 bits overtake them. */
+  #overtakes(index: number): boolean {
+    return this.#characters[index]?.length === 2 && /office/i.test(this.#window?.application ?? '');
+  }
 
-    const overtakes = (index: number): boolean =>
-      this.#characters[index]?.length === 2 && this.#characters[index - 1]?.length === 1;
-    if (overtakes(this.#sent)) {
-      await this.#turn.changes.pause(QUIET_MS);
-      await this.#drain();
+  async #typeOvertaking(): Promise<void> {
+    const { changes, hands } = this.#turn;
+    const field = this.#field;
+    await (field
+      ? changes.until(ECHO_WAIT_MS, async () => (this.#takenBy(await this.#condition()) ?? 0) >= this.#sent)
+      : changes.pause(QUIET_MS));
+
+    this.#sent += await hands.typeRun(this.#keysyms.slice(this.#sent, this.#sent + 1));
+    await this.#drain();
+
+    // It counts such a character twice, which would hide one that is held back before the next.
+    const length = (await this.#condition())?.length;
+    if (field && length !== undefined) {
+      field.base = length - this.#sent;
     }
-    const end = run.findIndex((_, index) => index > 0 && overtakes(this.#sent + index));
-    return end < 0 ? run : run.slice(0, end);
   }
 
   /** An application spends a millisecond on each key, so a field that has only inserted them is handed the rest. */
@@ -139,12 +148,13 @@ export class Typist {
       return;
     }
 
-    // Finding the next field takes a look, which is worth it only for a long text.
-    const isLong = this.#ahead().length > KEYS_PER_RUN;
-    if (submits || isLong) {
+    // Finding the next field takes a look, which is worth it only where keys must be counted.
+    const next = this.#ahead();
+    const needsField = next.length > KEYS_PER_RUN || next.some((_, index) => this.#overtakes(this.#sent + index));
+    if (submits || needsField) {
       await changes.settle();
     }
-    await this.#findFocus(isLong);
+    await this.#findFocus(needsField);
   }
 
   /** In an office document a Return leads to a new field, and in a chat it empties the old one. */
