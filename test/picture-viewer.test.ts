@@ -13,6 +13,7 @@ import { startDisplay } from './fixtures/display.ts';
 import { colourAt, noise, openCanvas, resizeDisplay } from './fixtures/rfb-canvas.ts';
 import { RfbClient } from './fixtures/rfb-client.ts';
 import { recordInput, streamPair } from './fixtures/rfb-desk.ts';
+import { randomScenes } from './fixtures/rfb-scenes.ts';
 
 const WHOLE = { x: 0, y: 0, width: 640, height: 480 };
 
@@ -29,8 +30,8 @@ async function startScreen(size: string) {
 
 async function startMachine() {
   const machine = await startScreen('640x480');
-  const { input, events } = recordInput();
-  const server = new RfbServer(machine.screen, input);
+  const { events, ...recorded } = recordInput();
+  const server = new RfbServer({ screen: machine.screen, ...recorded });
   const faults: string[] = [];
   onTestFinished(() => server.close());
 
@@ -38,11 +39,11 @@ async function startMachine() {
     const [viewer, viewerSide] = streamPair();
     const [workerSide, worker] = streamPair();
     server.serve(worker);
-    const relay = new Relay(viewerSide, workerSide, { revision: 1, admits: () => true });
+    const relay = new Relay(viewerSide, workerSide, { revision: 1, clipboard: 'both', admits: () => true });
     void relay.closed.then((fault) => fault && faults.push(fault));
     return viewer;
   }
-  return { ...machine, server, events, faults, view };
+  return { ...machine, ...recorded, server, events, faults, view };
 }
 
 /** Bands of one, two, several and countless colours, which call for every form of tile. */
@@ -111,7 +112,11 @@ test.each(['end', 'destroy'] as const)(
     });
 
     const [viewer, viewerSide] = streamPair();
-    const relay = new Relay(viewerSide, await worker.open('view', {}), { revision: 1, admits: () => true });
+    const relay = new Relay(viewerSide, await worker.open('view', {}), {
+      revision: 1,
+      clipboard: 'both',
+      admits: () => true,
+    });
     const client = await RfbClient.connect(viewer);
     client.key(97, true);
     await expect.poll(() => [client.updates.length > 0, events]).toEqual([true, ['key 97 down']]);
@@ -126,6 +131,7 @@ test.each(['end', 'destroy'] as const)(
 test.each([
   ['ZRLE', ['-PreferredEncoding=ZRLE', '-AutoSelect=0']],
   ['Raw', ['-PreferredEncoding=Raw', '-AutoSelect=0']],
+  ['Tight', ['-PreferredEncoding=Tight', '-AutoSelect=0', '-NoJPEG']],
   ['its own choice', []],
 ])("TigerVNC's viewer signs in through the bridge and shows the exact pixels in %s", async (_, options) => {
   const { machine, person } = await startTigerVnc(options);
@@ -144,8 +150,51 @@ test.each([
   expect(machine.faults).toEqual([]);
 });
 
-test("TigerVNC's viewer is served in 8 bits a pixel", async () => {
-  const { machine, person } = await startTigerVnc(['-AutoSelect=0', '-FullColor=0', '-PreferredEncoding=Raw']);
+test.each(['Tight', 'ZRLE'])(
+  "after drawing, scrolling and a stall, TigerVNC's viewer has exactly the screen in %s",
+  async (encoding) => {
+    const { machine, person, viewer } = await startTigerVnc(['-AutoSelect=0', `-PreferredEncoding=${encoding}`]);
+    const draw = randomScenes(machine.canvas, { width: 640, height: 460 }, () => person.screen.capture());
+    const isExact = async () => {
+      const [drawn, shown] = await Promise.all([
+        machine.screen.capture(),
+        person.screen.capture({ ...WHOLE, x: 100, y: 100 }),
+      ]);
+      return drawn.pixels.every((byte, index) => index % 4 === 3 || byte === shown.pixels[index]);
+    };
+
+    for (const signal of ['SIGCONT', 'SIGSTOP', 'SIGCONT'] as const) {
+      viewer.kill(signal);
+      await draw();
+      viewer.kill('SIGCONT');
+      await expect.poll(isExact, { interval: 200 }).toBe(true);
+    }
+    expect(machine.faults).toEqual([]);
+  },
+);
+
+test("TigerVNC's viewer passes the clipboard each way in UTF-8", async () => {
+  const { machine, person } = await startTigerVnc([]);
+  await expect.poll(() => machine.copyListeners.size).toBe(1);
+  // With no window manager it needs to be given the focus, without which it leaves the clipboard alone.
+  const focus = 'xdotool search --onlyvisible --name Codesk windowfocus || true';
+  const paste = 'xclip -o -selection clipboard || true';
+
+  const copied = async () => {
+    await person.display.run(['sh', '-c', focus]);
+    for (const listener of machine.copyListeners) {
+      listener('naïve 測試');
+    }
+    return person.display.run(['sh', '-c', paste]);
+  };
+  await expect.poll(copied, { interval: 200 }).toBe('naïve 測試');
+
+  person.display.launch(['sh', '-c', 'printf "測試 naïve" | xclip -selection clipboard']);
+  await expect.poll(() => machine.events).toContain('offer 測試 naïve');
+});
+
+test.each(['Raw', 'Tight'])("TigerVNC's viewer is served in 8 bits a pixel, in %s", async (encoding) => {
+  const { machine, person } = await startTigerVnc(['-AutoSelect=0', '-FullColor=0', `-PreferredEncoding=${encoding}`]);
   await machine.canvas.fill(WHOLE, 0xf0f010);
 
   await expect.poll(async () => colourAt(await person.screen.capture(), 600, 400)).toBe(0xffff00);
@@ -165,12 +214,12 @@ async function startTigerVnc(options: string[]) {
   await writeFile(passwordFile, execFileSync('tigervncpasswd', ['-f'], { input: 'k3y-Word\n' }));
   // With no menu key, the viewer lays no hint about it over the picture.
   const window = ['-geometry=+100+100', '-MenuKey=', '-RemoteResize=0'];
-  person.display.launch([
+  const viewer = person.display.launch([
     'xtigervncviewer',
     `-passwd=${passwordFile}`,
     ...window,
     ...options,
     `127.0.0.1::${bridge.port}`,
   ]);
-  return { machine, person };
+  return { machine, person, viewer };
 }

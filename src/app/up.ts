@@ -86,7 +86,10 @@ export async function up(options: UpOptions): Promise<RunningCodesk> {
     await joinLocally(hub, host, closing.signal);
 
     const owner = await ensureCredentials(hub, folder);
-    const record = await hub.machines.ensure(owner, machine);
+    // A limit that was set in the console must not be lifted by a start that does not mention it.
+    const stored = (await hub.machines.list(owner)).find(({ name }) => name === machine.name);
+    const { clipboard } = stored && !options.machine.settings?.clipboard ? stored.settings : machine.settings;
+    const record = await hub.machines.ensure(owner, { ...machine, settings: { ...machine.settings, clipboard } });
     refuseIfAborted(signal);
 
     const listening = hub.listen(options.listen, options.ports);

@@ -4,13 +4,19 @@ import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Size } from '../protocol/geometry.ts';
 import { MAX_SCREEN_EDGE, MIN_SCREEN_EDGE } from '../protocol/limits.ts';
-import type { MachineSettings, NewMachine } from '../protocol/machine.ts';
+import {
+  type ClipboardPolicy,
+  clipboardPolicySchema,
+  type MachineSettings,
+  type NewMachine,
+} from '../protocol/machine.ts';
 
 export interface MachineOptions {
   profile?: string;
   provider?: string;
   size?: Size;
   network?: MachineSettings['network'];
+  clipboard?: ClipboardPolicy;
   mount?: MachineSettings['mounts'];
   forward?: number[];
 }
@@ -59,12 +65,24 @@ export function networkOption(): Option {
   return new Option('--network <kind>', 'outside (the default) or none').argParser(parseNetwork).env('CODESK_NETWORK');
 }
 
+export function clipboardOption(): Option {
+  const description = "which way a controller's clipboard passes: off, in (to the machine), out or both";
+  return new Option('--clipboard <policy>', description).argParser((text) => {
+    const policy = clipboardPolicySchema.safeParse(lowerCase(text)).data;
+    if (!policy) {
+      throw new InvalidArgumentError('Choose off, in, out or both.');
+    }
+    return policy;
+  });
+}
+
 export function addMachineOptions(command: Command): Command {
   return command
     .option('--profile <name>', 'the kind of desktop: x11', lowerCase)
     .option('--provider <name>', 'what runs it: sandbox, or one added by up --load')
     .option('--size <WxH>', 'the screen, 1920x1080 by default', parseSize)
     .addOption(networkOption())
+    .addOption(clipboardOption())
     .option('--mount <folder[:ro]>', 'open a folder to it; may be repeated', addMount)
     .option(
       '--forward <port>',
@@ -75,7 +93,7 @@ export function addMachineOptions(command: Command): Command {
 
 export function newMachine(
   name: string,
-  { provider, profile, size, network, mount, forward }: MachineOptions,
+  { provider, profile, size, network, clipboard, mount, forward }: MachineOptions,
 ): NewMachine {
-  return { name, provider, settings: { profile, size, network, mounts: mount, forwards: forward } };
+  return { name, provider, settings: { profile, size, network, clipboard, mounts: mount, forwards: forward } };
 }

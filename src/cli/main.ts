@@ -11,6 +11,7 @@ import { addMachineCommands } from './commands/machine.ts';
 import { addMcpCommand } from './commands/mcp.ts';
 import { addTokenCommands } from './commands/token.ts';
 import { addUpCommand } from './commands/up.ts';
+import { addViewLinkCommands } from './commands/view-link.ts';
 import { addVncCommand } from './commands/vnc.ts';
 import { example, printFailure } from './output.ts';
 
@@ -35,6 +36,7 @@ for (const add of [
   addMcpCommand,
   addTokenCommands,
   addMachineCommands,
+  addViewLinkCommands,
   addVncCommand,
 ]) {
   add(program);

@@ -17,8 +17,16 @@ import type { ControlRequest } from '../protocol/control.ts';
 import { type DesktopAction, type DesktopResult, desktopResultSchema } from '../protocol/desktop.ts';
 import { type Exec, type ExecResult, execResultSchema } from '../protocol/exec.ts';
 import { Failure } from '../protocol/failure.ts';
-import { type Machine, machineSchema, type NewMachine } from '../protocol/machine.ts';
+import { type Machine, type MachineChange, machineSchema, type NewMachine } from '../protocol/machine.ts';
 import type { ToolFields } from '../protocol/tool.ts';
+import {
+  type CreatedViewLink,
+  createdViewLinkSchema,
+  guestTicketSchema,
+  type NewViewLink,
+  type ViewLink,
+  viewLinkSchema,
+} from '../protocol/view-link.ts';
 import { Connection, type ConnectionOptions } from './connection.ts';
 
 /** In an address, an empty name or one of dots would lead to another route. */
@@ -65,6 +73,10 @@ export class HubClient {
     return this.#connection.json('POST', 'machines', machineSchema, machine);
   }
 
+  async changeMachine(machine: string, change: MachineChange): Promise<Machine> {
+    return this.#connection.json('PATCH', machinePath(machine), machineSchema, change);
+  }
+
   async startMachine(machine: string): Promise<Machine> {
     return this.#connection.json('POST', machinePath(machine, '/start'), machineSchema);
   }
@@ -90,7 +102,25 @@ export class HubClient {
   /** The address of a WebSocket, good for one connection made at once. */
   async socketUrl(ticket: NewTicket): Promise<string> {
     const { path } = await this.#connection.json('POST', 'tickets', ticketSchema, ticket);
-    return new URL(path, this.#connection.url).href.replace(/^http/, 'ws');
+    return this.#toSocket(path);
+  }
+
+  /** The same for a guest, whose token is what follows # in a view-only link. */
+  async guestSocket(): Promise<{ url: string; name: string }> {
+    const { path, name } = await this.#connection.json('POST', 'guest-tickets', guestTicketSchema);
+    return { url: this.#toSocket(path), name };
+  }
+
+  viewLinks(): Promise<ViewLink[]> {
+    return this.#connection.json('GET', 'view-links', z.array(viewLinkSchema));
+  }
+
+  createViewLink(link: NewViewLink): Promise<CreatedViewLink> {
+    return this.#connection.json('POST', 'view-links', createdViewLinkSchema, link);
+  }
+
+  async revokeViewLink(id: string): Promise<ViewLink> {
+    return this.#connection.json('DELETE', `view-links/${segment('link', id)}`, viewLinkSchema);
   }
 
   tokens(): Promise<TokenRecord[]> {
@@ -116,5 +146,9 @@ export class HubClient {
 
   async signOut(): Promise<void> {
     await this.#connection.send('DELETE', 'sessions/current');
+  }
+
+  #toSocket(path: string): string {
+    return new URL(path, this.#connection.url).href.replace(/^http/, 'ws');
   }
 }

@@ -1,4 +1,5 @@
 /** A driver is all that a worker knows of its platform. Each part has its interface in a file beside this one. */
+import type { Clipboard } from './clipboard.ts';
 import type { Controls } from './controls.ts';
 import type { Elements } from './elements.ts';
 import type { AgentInput } from './input.ts';
@@ -8,6 +9,7 @@ import type { Windows } from './windows.ts';
 export interface Driver {
   screen: Screen;
   input: AgentInput;
+  clipboard: Clipboard;
   windows: Windows;
   elements: Elements;
   controls: Controls;

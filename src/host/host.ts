@@ -87,6 +87,7 @@ export class Host {
           });
           return {};
         },
+        change: ({ machine, by, change }) => this.#reportAfter(machine, async (found) => found.change(by, change)),
         start: ({ machine, by }) => this.#reportAfter(machine, (found) => found.start(by.agent ?? by.person)),
         stop: ({ machine, by }) => this.#reportAfter(machine, (found) => found.stop(by)),
         control: ({ machine, by, request }) => this.#reportAfter(machine, (found) => found.control(by, request)),
@@ -101,7 +102,7 @@ export class Host {
           this.#machine(machine).exec(command, by.agent ?? by.person, may_start, signal),
       },
       streams: {
-        view: ({ machine, by, viewer, epoch }) => this.#machine(machine).view(by, viewer, epoch),
+        view: ({ machine, by, viewer, epoch, guest }) => this.#machine(machine).view(by, viewer, epoch, guest),
         uplink: async () => (stream) => {
           this.#uplink = new Caller(stream, hostUplinkContract, { peer: 'the hub' });
         },

@@ -1,5 +1,6 @@
 import type { Logger } from 'pino';
 import type { Accounts } from './accounts/accounts.ts';
+import type { Audit } from './audit/audit.ts';
 import type { Captions } from './events/captions.ts';
 import type { Hosts } from './hosts/hosts.ts';
 import type { Machines } from './machines/machines.ts';
@@ -9,6 +10,7 @@ import type { Tickets } from './tickets/tickets.ts';
 /** The hub's features, as its routes and tools reach them. */
 export interface Services {
   accounts: Accounts;
+  audit: Audit;
   captions: Captions;
   hosts: Hosts;
   machines: Machines;

@@ -25,6 +25,15 @@ export function intersect(first: Rectangle, second: Rectangle): Rectangle | unde
   return width > 0 && height > 0 ? { x, y, width, height } : undefined;
 }
 
+export function pixelsIn({ width, height }: Size): number {
+  return width * height;
+}
+
+/** All of a screen or a picture. */
+export function wholeOf({ width, height }: Size): Rectangle {
+  return { x: 0, y: 0, width, height };
+}
+
 export function contains(area: Rectangle | undefined, point: Point): boolean {
   return area !== undefined && intersect(area, { ...point, width: 1, height: 1 }) !== undefined;
 }

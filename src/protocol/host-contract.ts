@@ -8,6 +8,7 @@ import { idSchema } from './ids.ts';
 import {
   actorSchema,
   capabilitySchema,
+  machineChangeSchema,
   machineKindSchema,
   machineSettingsSchema,
   machineStatusSchema,
@@ -58,6 +59,9 @@ const occurrenceSchema = z.object({
     'handover_requested',
     'handover_withdrawn',
     'handover_declined',
+    'clipboard_changed',
+    'view_link_created',
+    'view_link_revoked',
   ]),
   who: actorSchema.optional(),
   why: z.string(),
@@ -76,6 +80,7 @@ export const hostContract = {
     adopt: { input: machineSpecSchema, output: reportSchema },
     /** Makes a new machine, or gives a stopped one other settings. */
     create: { input: machineSpecSchema, output: reportSchema },
+    change: { input: addressed.extend({ change: machineChangeSchema }), output: reportSchema },
     start: { input: addressed, output: reportSchema },
     stop: { input: addressed, output: reportSchema },
     remove: { input: addressed, output: nothing },
@@ -88,8 +93,8 @@ export const hostContract = {
     exec: { input: fromAgent.extend({ command: execSchema }), output: execResultSchema },
   },
   streams: {
-    /** RFB, through the host's filters. */
-    view: addressed.extend({ viewer: idSchema('vie'), epoch: idSchema('epo') }),
+    /** RFB, through the host's filters. A guest only watches, and never a takeover. */
+    view: addressed.extend({ viewer: idSchema('vie'), epoch: idSchema('epo'), guest: z.boolean().default(false) }),
     /** A tunnel the other way, on which the hub serves `hostUplinkContract`. */
     uplink: nothing,
   },

@@ -124,8 +124,10 @@ export const ACTION_SETTLE_MS = 2 * SECOND;
 export const HANDOVER_LIFETIME_MS = 30 * MINUTE;
 /** More actions than this waiting for one display come from a runaway loop. */
 export const MAX_QUEUED_ACTIONS = 64;
-/** Each viewer costs the worker an encoder's state. */
+/** Each viewer may cost the worker an encoding of its own. */
 export const MAX_VIEWERS = 32;
+/** Guests of view-only links get these of them, so that they cannot keep a person from taking control. */
+export const MAX_GUESTS = 24;
 /** The console's caption shows the last few actions; a reload gets them again. */
 export const KEPT_CAPTIONS = 50;
 /** A caption is one line under the screen. */
@@ -171,6 +173,9 @@ export const TICKET_LIFETIME_MS = 30 * SECOND;
 export const LOGIN_LINK_LIFETIME_MS = 60 * MINUTE;
 /** A browser stays signed in for a month. */
 export const SESSION_LIFETIME_MS = 30 * DAY;
+/** A view-only link lasts for a meeting unless told otherwise, and at most for as long as a timer can run. */
+export const DEFAULT_VIEW_LINK_LIFETIME_MS = 60 * MINUTE;
+export const MAX_VIEW_LINK_LIFETIME_MS = 21 * DAY;
 
 // The hub
 
@@ -333,12 +338,59 @@ export const MAX_HELD_KEYS = 256;
 export const LAST_INPUT_MS = 1000;
 /** A viewer is not read further while this many of its events wait for the display. */
 export const MAX_PENDING_INPUTS = 256;
+/** A viewer with a huge clipboard has it passed over; one that declares more than this is broken. */
+export const MAX_SKIPPED_CLIPBOARD_BYTES = 256 * MIB;
+/** A program that has not handed over its clipboard by then is hung. */
+export const CLIPBOARD_READ_MS = 2 * SECOND;
+/** TigerVNC's viewer disconnects at a larger cursor. */
+export const MAX_CURSOR_EDGE = 256;
+/** A host sends a viewer a few messages of its own; one that lets this much pile up is not reading them. */
+export const MAX_VIEWER_BACKLOG_BYTES = 8 * MIB;
+
+// The live picture
+
+/** Just under a frame at 60 Hz, so that no frame of an animation is skipped. */
+export const FRAME_MS = 14;
+/** A key's echo may take a few drawings, and none of them should wait for the next frame. */
+export const FRAME_BURST = 3;
 /** A few milliseconds of encoding, after which input and agents' calls get their turn. */
 export const MAX_RECTANGLE_PIXELS = 256 * KIB;
-/** Up to this size, compressing takes less time than handing the work to another thread. */
-export const MAX_INLINE_DEFLATE_BYTES = 8 * KIB;
+/** Up to these sizes, encoding takes less time than waiting for a turn, or handing the work to another thread. */
+export const MAX_INLINE_PIXELS = 48 * KIB;
+export const MAX_INLINE_DEFLATE_BYTES = 48 * KIB;
+/** A JPEG's tables alone take 600 bytes. */
+export const MIN_JPEG_PIXELS = 2 * KIB;
 /** An update's small rectangles are gathered into writes of about this size, since each write is a tunnel frame. */
 export const UPDATE_WRITE_BYTES = 64 * KIB;
+/** Encoded rectangles are kept for other viewers until the screen changes, or until they hold this much. */
+export const MAX_SHARED_BYTES = 16 * MIB;
+/** What a viewer lacks is rounded out to a grid once it has more parts than this. */
+export const MAX_REGION_PARTS = 1024;
+/** Beyond this many copies that a viewer has yet to make, sending the pixels is simpler. */
+export const MAX_PENDING_MOVES = 16;
+/** A lossy part is sharpened after one to two of these without a change, which leaves half a second to send it. */
+export const CALM_MS = 250;
+/** What may be on its way to a viewer beyond the link's own round trip: two frames. */
+export const QUEUE_MS = 33;
+/** Until it is measured, a link is taken for 8 Mbit/s. */
+export const FIRST_BYTES_PER_MS = 1000;
+/** The bytes that may be on their way to a viewer, however slow or fast its link. */
+export const MIN_WINDOW_BYTES = 8 * KIB;
+export const MAX_WINDOW_BYTES = 4 * MIB;
+/** A link with room to spare is still measured this often. */
+export const PING_MS = 100;
+/** Auto turns to Speed when updates have queued for this long, on a link below 30 Mbit/s. */
+export const AUTO_STRAIN_MS = 1500;
+export const AUTO_SLOW_BYTES_PER_MS = 3750;
+/** It turns back above 45 Mbit/s, or above 4 Mbit/s once nothing has queued for a while. */
+export const AUTO_FAST_BYTES_PER_MS = 5625;
+export const AUTO_FAIR_BYTES_PER_MS = 500;
+export const AUTO_EASE_MS = 10 * SECOND;
+/** Each turn costs a whole frame, so it stays for this long. */
+export const AUTO_DWELL_MS = 3 * SECOND;
+/** Long enough for an eye to follow an agent's pointer, and to notice the ring of its click. */
+export const GLIDE_MS = 180;
+export const RING_MS = 480;
 
 // The VNC bridge
 
@@ -380,3 +432,8 @@ export const MAX_RETRY_MS = 5000;
 export const STILL_REFRESH_MS = 5000;
 /** Long enough to read "Copied". */
 export const COPIED_NOTICE_MS = 2000;
+/** The viewer measures its round trip this often, and gives up a connection on which nothing at all comes back. */
+export const ECHO_MS = SECOND;
+export const PICTURE_SILENCE_MS = 15 * SECOND;
+/** Long enough to read a sentence about the clipboard, and to press its button. */
+export const NOTICE_MS = 8 * SECOND;

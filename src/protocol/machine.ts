@@ -17,12 +17,18 @@ export const machineNameSchema = z
   .max(MAX_NAME_LENGTH)
   .regex(/^[a-z0-9][a-z0-9-]*$/, 'must be letters, digits and dashes, such as "web-tests"');
 
+export const clipboardPolicySchema = z
+  .enum(['off', 'in', 'out', 'both'])
+  .describe('Which way clipboard text may pass for the person in control; in is towards the machine');
+export type ClipboardPolicy = z.infer<typeof clipboardPolicySchema>;
+
 const edgeSchema = z.int().min(MIN_SCREEN_EDGE).max(MAX_SCREEN_EDGE);
 
 export const machineSettingsSchema = z.strictObject({
   profile: z.string().default('x11'),
   size: z.strictObject({ width: edgeSchema, height: edgeSchema }).default({ width: 1920, height: 1080 }),
   network: z.enum(['outside', 'none']).default('outside'),
+  clipboard: clipboardPolicySchema.default('both'),
   mounts: z
     .array(z.strictObject({ path: z.string().min(1), read_only: z.boolean().default(false) }))
     .default([])
@@ -65,7 +71,8 @@ export const machineStatusSchema = z.object({
   revision: z.int().describe('Raised by every change of control'),
   takeover: takeoverSchema.optional(),
   handovers: z.array(handoverSchema).describe("Agents' open requests for a person"),
-  viewers: z.int(),
+  viewers: z.int().describe('Of people who are signed in'),
+  guests: z.int().optional().describe('Viewers by a view-only link'),
 });
 export type MachineStatus = z.infer<typeof machineStatusSchema>;
 
@@ -88,3 +95,6 @@ export const newMachineSchema = z.strictObject({
   settings: machineSettingsSchema.prefault({}),
 });
 export type NewMachine = z.input<typeof newMachineSchema>;
+
+export const machineChangeSchema = z.strictObject({ clipboard: clipboardPolicySchema });
+export type MachineChange = z.infer<typeof machineChangeSchema>;

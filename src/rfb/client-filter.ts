@@ -1,31 +1,33 @@
 /** From a viewer to a worker. Nothing passes as it came: each message is parsed, judged and written afresh. */
 import { type ClientMessage, clientGrammar, encodeClientMessage, type RelayedMessage } from './client-messages.ts';
+import type { ClipboardExchange } from './clipboard-exchange.ts';
 import { Framer } from './framer.ts';
+import { type Gate, isInControl, passesClipboard } from './gate.ts';
 import { HeldInput } from './held-input.ts';
-import { canFrame, type Filtered } from './server-filter.ts';
+import { mayOffer } from './offer.ts';
+import type { Filtered } from './server-filter.ts';
 import type { UpdateFraming } from './update-framing.ts';
-import { encodeFence, FENCE_FLAG } from './wire.ts';
+import { ENCODING, FENCE_FLAG } from './wire.ts';
 
-/** Whether one viewer is in control. Each change of control raises the revision. */
-export interface Gate {
-  readonly revision: number;
-  admits(revision: number): boolean;
-}
-
-const FORMAT_FENCE = encodeFence({ flags: FENCE_FLAG.request + FENCE_FLAG.syncNext, payload: Buffer.alloc(0) });
+const FORMAT_FENCE = { flags: FENCE_FLAG.request + FENCE_FLAG.syncNext, payload: Buffer.alloc(0) };
 
 export class ClientFilter {
   readonly #framing: UpdateFraming;
   readonly #gate: Gate;
+  readonly #clipboard: ClipboardExchange;
   readonly #held = new HeldInput();
   readonly #framer: Framer;
   #output: Buffer[] = [];
   /** As it was at the first byte of the message being read. */
   #revision = Number.NaN;
+  /** Known from the end of the handshake on. */
+  #offered: number[] | undefined;
+  #granted = '';
 
-  constructor(framing: UpdateFraming, gate: Gate) {
+  constructor(framing: UpdateFraming, gate: Gate, clipboard: ClipboardExchange) {
     this.#framing = framing;
     this.#gate = gate;
+    this.#clipboard = clipboard;
 
     const stamp = (): void => {
       this.#revision = gate.revision;
@@ -49,6 +51,12 @@ export class ClientFilter {
     return releases.map(encodeClientMessage);
   }
 
+  /** The message that tells the worker what this viewer may have now, if that has changed. */
+  followGate(): Buffer[] {
+    const isNew = this.#offered !== undefined && this.#grants().join() !== this.#granted;
+    return isNew ? [this.#encodings()] : [];
+  }
+
   #judge(message: ClientMessage): void {
     switch (message.type) {
       case 'key':
@@ -58,12 +66,22 @@ export class ClientFilter {
           this.#send(message);
         }
         break;
+      case 'clipboard': {
+        const body = this.#clipboard.fromViewer(message);
+        if (body && this.#gate.admits(this.#revision)) {
+          this.#send({ type: 'clipboard', extended: false, body });
+        }
+        break;
+      }
       case 'encodings':
-        this.#send({ type: 'encodings', encodings: message.encodings.filter(canFrame) });
+        this.#clipboard.meet(message.encodings);
+        this.#offered = [...new Set(message.encodings.filter(mayOffer))];
+        this.#framing.allow(this.#offered);
+        this.#output.push(this.#encodings());
         break;
       case 'pixelFormat':
         if (this.#framing.change(message.format) === 'at a fence') {
-          this.#output.push(FORMAT_FENCE);
+          this.#send({ type: 'fence', fence: FORMAT_FENCE });
         }
         this.#send(message);
         break;
@@ -71,17 +89,41 @@ export class ClientFilter {
         this.#framing.request();
         this.#send(message);
         break;
-      case 'version':
-      case 'security':
-      case 'init':
+      case 'continuous':
+        this.#framing.requestAll();
         this.#send(message);
         break;
-      case 'clipboard':
-      case 'resize':
       case 'fence':
-        // None of these is offered to viewers.
+        if (message.fence.flags & FENCE_FLAG.request) {
+          this.#framing.expectFence();
+        }
+        this.#send(message);
+        break;
+      case 'init':
+        this.#send(message);
+        this.#offered = [];
+        this.#output.push(...this.followGate());
+        break;
+      case 'version':
+      case 'security':
+        this.#send(message);
+        break;
+      case 'ignored':
         break;
     }
+  }
+
+  #grants(): number[] {
+    return [
+      ...(isInControl(this.#gate) ? [ENCODING.inControl] : []),
+      ...(passesClipboard(this.#gate, 'out') ? [ENCODING.extendedClipboard] : []),
+    ];
+  }
+
+  #encodings(): Buffer {
+    const grants = this.#grants();
+    this.#granted = grants.join();
+    return encodeClientMessage({ type: 'encodings', encodings: [...(this.#offered ?? []), ...grants] });
   }
 
   #send(message: RelayedMessage): void {

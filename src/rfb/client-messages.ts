@@ -1,11 +1,13 @@
 /** What a viewer says (RFC 6143, 7.5). The host's filter and the worker's server read it with this one grammar. */
 import type { Point, Rectangle } from '../protocol/geometry.ts';
-import { MAX_CLIPBOARD_BYTES, MAX_OFFERED_ENCODINGS } from '../protocol/limits.ts';
-import { bounded, type Grammar, RfbFault, read, skip } from './framer.ts';
+import { MAX_CLIPBOARD_BYTES, MAX_OFFERED_ENCODINGS, MAX_SKIPPED_CLIPBOARD_BYTES } from '../protocol/limits.ts';
+import { bounded, type Grammar, gather, RfbFault, read, skip } from './framer.ts';
 import { decodePixelFormat, encodePixelFormat, PIXEL_FORMAT_BYTES, type PixelFormat } from './pixel-format.ts';
 import {
   decodeArea,
   encodeArea,
+  encodeClipboard,
+  encodeFence,
   encodeInteger,
   encodeShorts,
   type Fence,
@@ -25,12 +27,32 @@ export type RelayedMessage =
   | { type: 'init' }
   | { type: 'pixelFormat'; format: PixelFormat }
   | { type: 'encodings'; encodings: number[] }
-  | { type: 'request'; incremental: boolean; area: Rectangle };
+  | { type: 'request'; incremental: boolean; area: Rectangle }
+  | { type: 'continuous'; enabled: boolean; area: Rectangle }
+  | { type: 'fence'; fence: Fence }
+  | ClipboardMessage;
 
-/** Clipboard text and requests to resize are framed, but nothing is kept of them: the server offers neither. */
-export type ClientMessage = RelayedMessage | { type: 'fence'; fence: Fence } | { type: 'clipboard' | 'resize' };
+/** A viewer's plain text is Latin-1, unless it has said otherwise. A host sends a worker only the plain form, and that in UTF-8. */
+export interface ClipboardMessage {
+  type: 'clipboard';
+  extended: boolean;
+  body: Buffer;
+}
 
-const TYPE = { pixelFormat: 0, encodings: 2, request: 3, key: 4, pointer: 5, clipboard: 6, fence: 248, resize: 251 };
+/** A request to resize, and a clipboard beyond the limit, are framed and then ignored. */
+export type ClientMessage = RelayedMessage | { type: 'ignored' };
+
+const TYPE = {
+  pixelFormat: 0,
+  encodings: 2,
+  request: 3,
+  key: 4,
+  pointer: 5,
+  clipboard: 6,
+  continuous: 150,
+  fence: 248,
+  resize: 251,
+};
 const SHARED = 1;
 const SCREEN_BYTES = 16;
 
@@ -63,8 +85,18 @@ const readers: Record<number, () => Grammar<ClientMessage>> = {
   },
 
   *[TYPE.clipboard](): Grammar<ClientMessage> {
-    yield skip(bounded((yield read(7)).readUInt32BE(3), MAX_CLIPBOARD_BYTES, 'a clipboard length'));
-    return { type: 'clipboard' };
+    const declared = (yield read(7)).readInt32BE(3);
+    const length = bounded(Math.abs(declared), MAX_SKIPPED_CLIPBOARD_BYTES, 'a clipboard length');
+    if (length > MAX_CLIPBOARD_BYTES) {
+      yield skip(length);
+      return { type: 'ignored' };
+    }
+    return { type: 'clipboard', extended: declared < 0, body: yield* gather(length) };
+  },
+
+  *[TYPE.continuous](): Grammar<ClientMessage> {
+    const body = yield read(9);
+    return { type: 'continuous', enabled: body.readUInt8(0) !== 0, area: decodeArea(body, 1) };
   },
 
   *[TYPE.fence](): Grammar<ClientMessage> {
@@ -73,7 +105,7 @@ const readers: Record<number, () => Grammar<ClientMessage>> = {
 
   *[TYPE.resize](): Grammar<ClientMessage> {
     yield skip((yield read(7)).readUInt8(5) * SCREEN_BYTES);
-    return { type: 'resize' };
+    return { type: 'ignored' };
   },
 };
 
@@ -121,6 +153,12 @@ export function encodeClientMessage(message: RelayedMessage): Buffer {
     }
     case 'request':
       return Buffer.of(TYPE.request, Number(message.incremental), ...encodeArea(message.area));
+    case 'continuous':
+      return Buffer.of(TYPE.continuous, Number(message.enabled), ...encodeArea(message.area));
+    case 'fence':
+      return encodeFence(message.fence);
+    case 'clipboard':
+      return encodeClipboard(TYPE.clipboard, message.body, message.extended);
     case 'key':
       return Buffer.of(TYPE.key, Number(message.down), 0, 0, ...encodeInteger(message.keysym));
     case 'pointer':

@@ -2,24 +2,24 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { formatBytes, RGB565 } from '../../test/fixtures/rfb-decoder.ts';
 import { CLIENT_HANDSHAKE, hex, SERVER_HANDSHAKE } from '../../test/fixtures/rfb-desk.ts';
-import { ClientFilter } from './client-filter.ts';
+import type { ClientFilter } from './client-filter.ts';
 import { clientGrammar } from './client-messages.ts';
+import { createFilters } from './filters.ts';
 import { Framer } from './framer.ts';
-import { ServerFilter } from './server-filter.ts';
-import { UpdateFraming } from './update-framing.ts';
+import type { ServerFilter } from './server-filter.ts';
 
 const KEY_DOWN = hex('04 01 0000 00000061');
 const REQUEST = hex('03 01 0000 0000 00c8 0064');
 const TO_16_BITS = Buffer.concat([hex('00 000000'), formatBytes(RGB565)]);
+/** CopyRect, Tight, ZRLE, DesktopSize, both cursors, Fence and ContinuousUpdates. */
+const OFFER = hex('02 00 0008  00000001 00000007 00000010 ffffff21 ffffff11 574d5664 fffffec8 fffffec7');
 const ONE_RAW_PIXEL = '00 00 0001  0000 0000 0001 0001 00000000';
 
 function filters({ inControl = true, greeted = true } = {}) {
-  const gate = { revision: 1, admits: (revision: number) => inControl && revision === gate.revision };
-  const framing = new UpdateFraming();
-  const client = new ClientFilter(framing, gate);
-  const server = new ServerFilter(framing);
+  const gate = { revision: 1, clipboard: 'off', admits: (revision: number) => inControl && revision === gate.revision };
+  const { client, server } = createFilters(gate);
   if (greeted) {
-    client.push(CLIENT_HANDSHAKE);
+    client.push(Buffer.concat([CLIENT_HANDSHAKE, OFFER]));
     server.push(SERVER_HANDSHAKE);
   }
   return { gate, client, server };
@@ -49,6 +49,8 @@ const clientStream = streamOf(
     fc.constant(TO_16_BITS),
     followedBy('02 00 0002 00000010', 4),
     followedBy('03', 9),
+    followedBy('96', 9),
+    followedBy('06 000000 fffffffc', 4),
     followedBy('04', 7),
     followedBy('05', 5),
     fc.constant(Buffer.concat([hex('06 000000 00000008'), KEY_DOWN])),
@@ -63,6 +65,11 @@ const serverStream = streamOf(
     followedBy('00 00 0001  0000 0000 0040 0040 00000010 00000009', 9),
     followedBy('00 00 0001', 12),
     fc.constant(hex('00 00 0001  0000 0000 0050 0050 ffffff21')),
+    followedBy('00 00 0001  0000 0000 0002 0002 00000007', 6),
+    followedBy('00 00 0001  0000 0000 0009 0002 00000007 41 01 01', 10),
+    followedBy('00 00 0001  0000 0000 0040 0040 00000007 90 8100', 1),
+    followedBy('00 00 0002  0000 0000 0001 0001 574d5664 0100 11223344  0000 0000 0001 0001 00000001 000000', 1),
+    followedBy('f8 000000 80000001 01', 1),
     fc.constant(hex('02')),
     followedBy('03 000000 00000005', 5),
   ),
@@ -70,7 +77,7 @@ const serverStream = streamOf(
 
 describe('the client filter', () => {
   test('makes an exclusive viewer share the desktop', () => {
-    const { client } = filters({ greeted: false });
+    const { client } = filters({ greeted: false, inControl: false });
     expect(run(client, Buffer.from('RFB 003.008\n\x01\x00')).bytes).toEqual(CLIENT_HANDSHAKE);
   });
 
@@ -79,14 +86,15 @@ describe('the client filter', () => {
     expect(run(filters().client, bytes)).toEqual({ bytes, fault: undefined });
   });
 
-  test('keeps only the encodings that can be framed, in their order', () => {
-    const offer = hex('02 00 0006  00000007 00000010 00000001 ffffff21 fffffec8 00000000');
-    expect(run(filters().client, offer).bytes).toEqual(hex('02 00 0003  00000010 ffffff21 00000000'));
+  test('keeps only the encodings that it knows, in their order, and alone says who is in control', () => {
+    const offer = hex('02 00 0006  00000005 00000010 43445303 ffffff21 c0a1e5ce 00000000');
+    const kept = '00000010 ffffff21 00000000';
+    expect(run(filters({ inControl: false }).client, offer).bytes).toEqual(hex(`02 00 0003 ${kept}`));
+    expect(run(filters().client, offer).bytes).toEqual(hex(`02 00 0004 ${kept} 43445303`));
   });
 
-  test("drops even a controller's clipboard, resize and fence", () => {
-    const dropped = hex(`06 000000 00000002 6869  fb 00 0320 0258 01 00 ${'00'.repeat(16)}  f8 000000 80000000 00`);
-    expect(run(filters().client, dropped, REQUEST).bytes).toEqual(REQUEST);
+  test("drops even a controller's request to resize", () => {
+    expect(run(filters().client, hex(`fb 00 0320 0258 01 00 ${'00'.repeat(16)}`), REQUEST).bytes).toEqual(REQUEST);
   });
 
   test('drops a key that began under an older revision', () => {
@@ -111,10 +119,10 @@ describe('the client filter', () => {
 
   test.each([
     ['an unknown message', '07', /unknown type 7/],
-    ['a clipboard of 4 GB', '06 000000 ffffffff', /clipboard length/],
+    ['a clipboard of 2 GB', '06 000000 7fffffff', /clipboard length/],
     ['65,535 encodings', '02 00 ffff', /encoding count/],
     ['24 bits a pixel', '00 000000 18 18 00 01 00ff 00ff 00ff 10 08 00 000000', /24 bits/],
-    ['a colour map', '00 000000 08 08 00 00 0007 0007 0003 00 03 06 000000', /colour map/],
+    ['fences without end', 'f8 000000 80000000 00'.repeat(65), /pending fences/],
     ['a colour beyond its pixel', '00 000000 10 10 00 01 00ff 00ff 00ff 10 08 00 000000', /do not fit/],
     [
       'more keys than a keyboard has',
@@ -138,13 +146,14 @@ describe('the client filter', () => {
   test("lets none of a watcher's input through, whatever it sends", () => {
     fc.assert(
       fc.property(clientStream, cuts, (stream, places) => {
-        const { client } = filters({ inControl: false });
+        const { client, gate } = filters({ inControl: false });
+        gate.clipboard = 'both';
         const { bytes } = run(client, ...split(stream, places));
 
         const types: string[] = [];
         const worker = new Framer(clientGrammar(({ type }) => types.push(type)));
         expect(worker.push(Buffer.concat([CLIENT_HANDSHAKE, bytes]))).toBeUndefined();
-        expect(types.filter((type) => ['key', 'pointer', 'clipboard', 'resize'].includes(type))).toEqual([]);
+        expect(types.filter((type) => ['key', 'pointer', 'clipboard', 'ignored'].includes(type))).toEqual([]);
         expect(client.releaseHeld()).toEqual([]);
         expect(bytes.length).toBeLessThanOrEqual(stream.length * 1.5);
       }),
@@ -194,6 +203,17 @@ describe('the server filter', () => {
     expect(run(server, rest)).toEqual({ bytes: rest, fault: undefined });
   });
 
+  test("with continuous updates, tells the answer to its own fence from the viewer's", () => {
+    const { client, server } = filters();
+    run(client, hex('96 01 0000 0000 00c8 0064  f8 000000 80000000 01 07'), TO_16_BITS);
+
+    const [before, after] = [
+      hex(`${ONE_RAW_PIXEL} 09090909  f8 000000 00000000 01 07`),
+      hex(`${ONE_RAW_PIXEL} 0909  96`),
+    ];
+    expect(run(server, before, hex('f8 000000 00000004 00'), after).bytes).toEqual(Buffer.concat([before, after]));
+  });
+
   test('learns from a fence where a format begins if an update may be on its way', () => {
     const { client, server } = requested(2);
     expect(run(client, TO_16_BITS).bytes).toEqual(Buffer.concat([hex('f8 000000 80000004 00'), TO_16_BITS]));
@@ -205,7 +225,13 @@ describe('the server filter', () => {
 
   test.each([
     ['an unknown message', '09', /unknown type 9/],
-    ['an unknown encoding', '00 00 0001  0000 0000 0001 0001 00000007', /unknown encoding 7/],
+    ['an unknown encoding', '00 00 0001  0000 0000 0001 0001 00000005', /encoding 5/],
+    ['an encoding that the viewer did not offer', '00 00 0001  0000 0000 0001 0001 43445302', /not offered/],
+    ['a copy from off the screen', '00 00 0001  0000 0000 0002 0001 00000001 00c7 0000', /off the screen/],
+    ['a Tight PNG', '00 00 0001  0000 0000 0001 0001 00000007 a0', /unknown form/],
+    ['a palette of one colour', '00 00 0001  0000 0000 0001 0001 00000007 40 01 00', /one colour/],
+    ['a vast cursor', '00 00 0001  0000 0000 0200 0200 574d5664', /cursor's edge/],
+    ['too many colours', '01 00 0001 0100', /count of colours/],
     ['a rectangle off the screen', '00 00 0001  00c8 0000 0001 0001 00000000', /off the screen/],
     ['ZRLE far longer than its pixels', '00 00 0001  0000 0000 0001 0001 00000010 00100000', /ZRLE length/],
     ['a vast screen', '00 00 0001  0000 0000 ffff ffff ffffff21', /65535x65535/],
@@ -229,7 +255,7 @@ describe('the server filter', () => {
 });
 
 test('a grammar is never made to gather more than a kilobyte, whatever lengths a viewer declares', () => {
-  const declared = fc.tuple(fc.constantFrom(0, 2, 6, 248, 251), bytesOf(40));
+  const declared = fc.tuple(fc.constantFrom(0, 2, 6, 150, 248, 251), bytesOf(40));
   fc.assert(
     fc.property(declared, ([type, rest]) => {
       const grammar = clientGrammar(() => {});

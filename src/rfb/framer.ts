@@ -28,6 +28,13 @@ export function skip(length: number): Step {
   return { length, each: () => {} };
 }
 
+/** Memory is taken as the bytes come, and not on the word of a length. */
+export function* gather(length: number): Grammar<Buffer> {
+  const pieces: Buffer[] = [];
+  yield pass(length, (piece) => pieces.push(Buffer.from(piece)));
+  return Buffer.concat(pieces);
+}
+
 export function bounded(length: number, limit: number, what: string): number {
   if (length > limit) {
     throw new RfbFault(`${what} of ${length}, where the limit is ${limit}`);

@@ -1,9 +1,11 @@
 import { MAX_PENDING_FENCES } from '../protocol/limits.ts';
 import { bounded, RfbFault } from './framer.ts';
 import type { PixelFormat } from './pixel-format.ts';
+import { ENCODING } from './wire.ts';
 
 /**
- * What the server filter must learn from the client filter: the pixel format of each update, on which its length depends.
+ * What the server filter must learn from the client filter: what the viewer asked for, and the pixel format of each
+ * update, on which its length depends.
  *
  * RFB does not mark where a new format begins. With every request answered, it is the next update. Otherwise an update
  * in the old format may be on its way, so the worker is sent a fence, and its answer marks the place.
@@ -12,7 +14,10 @@ export class UpdateFraming {
   #format: PixelFormat | undefined;
   /** A server may answer several requests at once, so this can be too high, but never too low. */
   #unanswered = 0;
-  readonly #fenced: PixelFormat[] = [];
+  /** The fences whose answers are due: ours, each with its format, and the viewer's own. */
+  readonly #fenced: (PixelFormat | 'the viewer')[] = [];
+  /** An encoding stays allowed, since an update that uses it may be on its way. */
+  readonly #allowed = new Set<number>([ENCODING.raw]);
 
   /** The server's own format holds unless the viewer was quicker with another. */
   offer(format: PixelFormat): void {
@@ -23,22 +28,47 @@ export class UpdateFraming {
     this.#unanswered += 1;
   }
 
+  /** Continuous updates. No count of answers means anything afterwards. */
+  requestAll(): void {
+    this.#unanswered = Number.POSITIVE_INFINITY;
+  }
+
+  allow(encodings: number[]): void {
+    for (const encoding of encodings) {
+      this.#allowed.add(encoding);
+    }
+  }
+
+  allows(encoding: number): boolean {
+    return this.#allowed.has(encoding);
+  }
+
   change(format: PixelFormat): 'at once' | 'at a fence' {
     if (this.#unanswered === 0 && this.#fenced.length === 0) {
       this.#format = format;
       return 'at once';
     }
 
-    bounded(this.#fenced.length + 1, MAX_PENDING_FENCES, 'a count of pending pixel formats');
-    this.#fenced.push(format);
+    this.expectFence(format);
     return 'at a fence';
   }
 
-  passFence(): void {
-    this.#format = this.#fenced.shift();
-    if (!this.#format) {
+  expectFence(purpose: PixelFormat | 'the viewer' = 'the viewer'): void {
+    bounded(this.#fenced.length + 1, MAX_PENDING_FENCES, 'a count of pending fences');
+    this.#fenced.push(purpose);
+  }
+
+  /** Takes the answer to a fence, and says whether it is for the viewer. */
+  passFence(): boolean {
+    const purpose = this.#fenced.shift();
+    if (!purpose) {
       throw new RfbFault('a fence that nobody asked for');
     }
+
+    if (purpose !== 'the viewer') {
+      this.#format = purpose;
+    }
+    return purpose === 'the viewer';
   }
 
   /** An update that nobody asked for could be read in one format here, and in another by the viewer. */

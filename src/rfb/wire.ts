@@ -8,8 +8,9 @@
  */
 import type { Rectangle, Size } from '../protocol/geometry.ts';
 import { MAX_FENCE_BYTES } from '../protocol/limits.ts';
+import { OWN_ENCODING } from '../protocol/picture.ts';
 import { bounded, type Grammar, read } from './framer.ts';
-import { encodePixelFormat, type PixelFormat } from './pixel-format.ts';
+import { COLOUR_MAP, encodePixelFormat, type PixelFormat } from './pixel-format.ts';
 
 export const VERSION = Buffer.from('RFB 003.008\n');
 export const SECURITY_NONE = 1;
@@ -17,13 +18,41 @@ export const SECURITY_TYPES = Buffer.of(1, SECURITY_NONE);
 export const SECURITY_PASSED = Buffer.alloc(4);
 const DESKTOP_NAME = Buffer.from('Codesk');
 
-export const ENCODING = { raw: 0, zrle: 16, desktopSize: -223 } as const;
-export const SERVER_MESSAGE = { update: 0, bell: 2, clipboard: 3, fence: 248 } as const;
+export const ENCODING = {
+  raw: 0,
+  copyRect: 1,
+  tight: 7,
+  zrle: 16,
+  /** The first of ten levels. */
+  qualityLevel: -32,
+  desktopSize: -223,
+  cursor: -239,
+  fence: -312,
+  continuousUpdates: -313,
+  /** VMware's, which unlike the standard one both noVNC and TigerVNC read. */
+  alphaCursor: 0x574d5664,
+  extendedClipboard: 0xc0a1e5ce | 0,
+  ...OWN_ENCODING,
+} as const;
+export const SERVER_MESSAGE = {
+  update: 0,
+  colourMap: 1,
+  bell: 2,
+  clipboard: 3,
+  endOfContinuousUpdates: 150,
+  fence: 248,
+} as const;
+/** The upper half of a Tight rectangle's first byte, and the filters of its basic form. */
+export const TIGHT = { hasFilter: 4, fill: 8, jpeg: 9 } as const;
+export const TIGHT_FILTER = { copy: 0, palette: 1, gradient: 2 } as const;
+/** Tight sends shorter data as they are, with no length before them. */
+export const TIGHT_MIN_COMPRESSED = 12;
+export const TIGHT_MAX_WIDTH = 2048;
 /** ZRLE cuts a rectangle into squares of this edge. */
 export const ZRLE_TILE = 64;
 
 /** A fence marks a place in both streams. With `syncNext`, its answer marks where the next message takes effect. */
-export const FENCE_FLAG = { syncNext: 4, request: 0x80000000 } as const;
+export const FENCE_FLAG = { blockBefore: 1, syncNext: 4, request: 0x80000000 } as const;
 
 export interface Fence {
   flags: number;
@@ -70,6 +99,18 @@ export function encodeInteger(value: number): Buffer {
 export function encodeServerInit({ width, height }: Size, format: PixelFormat): Buffer {
   const size = encodeShorts([width, height]);
   return Buffer.concat([size, encodePixelFormat(format), encodeInteger(DESKTOP_NAME.length), DESKTOP_NAME]);
+}
+
+export function encodeColourMap(): Buffer {
+  return Buffer.concat([
+    Buffer.of(SERVER_MESSAGE.colourMap, 0),
+    encodeShorts([0, COLOUR_MAP.length, ...COLOUR_MAP.flat()]),
+  ]);
+}
+
+/** The same in both directions, but for the type. The extended form has a negative length. */
+export function encodeClipboard(type: number, body: Buffer, extended = false): Buffer {
+  return Buffer.concat([Buffer.of(type, 0, 0, 0), encodeInteger(extended ? -body.length : body.length), body]);
 }
 
 export function encodeUpdateHeader(rectangles: number): Buffer {

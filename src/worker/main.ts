@@ -7,6 +7,7 @@ import { Duplex } from 'node:stream';
 import { linuxPrograms } from '../drivers/linux/programs.ts';
 import { openX11Driver } from '../drivers/x11/driver.ts';
 import { Failure, messageOf } from '../protocol/failure.ts';
+import { expectStreams } from '../tunnel/heap.ts';
 import { work } from './work.ts';
 
 async function main(): Promise<void> {
@@ -14,6 +15,7 @@ async function main(): Promise<void> {
   if (!display) {
     throw new Failure('unavailable', 'DISPLAY is not set. Set it to the X display to work on, such as ":0".');
   }
+  expectStreams();
   const driver = await openX11Driver(display, sessionBus);
 
   // `process.stdout` would block on a pipe or a socket, and so let a slow viewer hold up everything.

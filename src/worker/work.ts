@@ -18,8 +18,8 @@ export async function work(transport: Duplex, driver: Driver, programs: Programs
   const uplink = new Uplink();
   const references = new References(() => uplink.reserveReferences());
   const holds = new Holds(driver.input);
-  const desktop = { driver, programs, references, holds, observers: new Observers() };
-  const viewers = new RfbServer(driver.screen, driver.input);
+  const viewers = new RfbServer(driver);
+  const desktop = { driver, programs, references, holds, audience: viewers, observers: new Observers() };
 
   const running = new Set<Promise<unknown>>();
   function track<Result>(call: Promise<Result>): Promise<Result> {

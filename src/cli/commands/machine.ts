@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
+import type { MachineChange } from '../../protocol/machine.ts';
 import { chooseMachine, type GlobalOptions, ownerClient } from '../hub-access.ts';
-import { addMachineOptions, type MachineOptions, newMachine } from '../machine-options.ts';
+import { addMachineOptions, clipboardOption, type MachineOptions, newMachine } from '../machine-options.ts';
 import { example, print, table } from '../output.ts';
 
 const changes = [
@@ -14,7 +15,7 @@ const changes = [
 ] as const;
 
 export function addMachineCommands(program: Command): void {
-  const machine = program.command('machine').description('list, create, start, stop and remove sandboxes');
+  const machine = program.command('machine').description('list, create, change, start, stop and remove sandboxes');
   machine.addHelpText('after', example('codesk machine create web-tests --forward 3000'));
 
   machine
@@ -43,6 +44,19 @@ export function addMachineCommands(program: Command): void {
       const options = command.optsWithGlobals<GlobalOptions & MachineOptions>();
       const created = await (await ownerClient(options)).createMachine(newMachine(name, options));
       print(options, created, `Created ${created.name}: ${created.url}`);
+    });
+
+  machine
+    .command('set')
+    .description("change a machine's clipboard policy, at once")
+    .argument('[name]', 'may be left out where only one is possible')
+    .addOption(clipboardOption().makeOptionMandatory())
+    .addHelpText('after', example('codesk machine set desk --clipboard in'))
+    .action(async (name: string | undefined, _, command: Command) => {
+      const { clipboard, ...options } = command.optsWithGlobals<GlobalOptions & MachineChange>();
+      const client = await ownerClient(options);
+      const changed = await client.changeMachine(await chooseMachine(client, name ?? options.machine), { clipboard });
+      print(options, changed, `The clipboard policy of ${changed.name} is now "${clipboard}".`);
     });
 
   for (const { name: change, method, done, summary } of changes) {

@@ -106,10 +106,10 @@ async function run(options: UpOptions): Promise<void> {
 }
 
 function desk(options: UpOptions): NewMachine {
-  const { display } = options;
+  const { display, clipboard } = options;
   return display === undefined
     ? newMachine('desk', options)
-    : { name: 'desk', provider: 'display', settings: { options: { display } } };
+    : { name: 'desk', provider: 'display', settings: { clipboard, options: { display } } };
 }
 
 function welcome({ loginUrl, mcpCommand, machine }: RunningCodesk): string {

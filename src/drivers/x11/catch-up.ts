@@ -26,20 +26,20 @@ export class CatchUp {
       x.atom('_NET_WM_PING'),
     ]);
     if (!window) {
-      await this.#event(() => false, UNPINGED_PAUSE_MS, signal);
+      await this.#x.event(() => false, UNPINGED_PAUSE_MS, signal);
       return !signal?.aborted;
     }
 
     const stamp = ++this.#stamp;
     const isAnswer = ({ name, wid, data }: XEvent): boolean =>
       name === 'ClientMessage' ? data?.[0] === ping && data[1] === stamp : name === 'DestroyNotify' && wid === window;
-    const answered = this.#event(isAnswer, timeoutMs, signal);
+    const answered = this.#x.event(isAnswer, timeoutMs, signal);
 
     const sent = x.request<void>((done) =>
       x.client.SendClientMessage(window, window, protocols, 32, [ping, stamp, window], 0, done),
     );
     const isThere = await unlessGone(sent.then(() => true));
-    return !isThere || answered;
+    return !isThere || (await answered) !== undefined;
   }
 
   /** The window manager, which must pass on a request to move a window, even one that is never shown. */
@@ -52,7 +52,7 @@ export class CatchUp {
     }
 
     client.MoveWindow(window, 1 + (++this.#stamp % 10_000), 0);
-    await this.#event(({ name, wid1 }) => name === 'ConfigureNotify' && wid1 === window, timeoutMs, signal);
+    await this.#x.event(({ name, wid1 }) => name === 'ConfigureNotify' && wid1 === window, timeoutMs, signal);
   }
 
   async #pingableWindow(): Promise<number | undefined> {
@@ -63,23 +63,5 @@ export class CatchUp {
       }
     }
     return undefined;
-  }
-
-  #event(isAwaited: (event: XEvent) => boolean, timeoutMs: number, signal: AbortSignal | undefined): Promise<boolean> {
-    const { client } = this.#x;
-    return new Promise((resolve) => {
-      const finish = (hasCome: boolean): void => {
-        clearTimeout(timer);
-        client.off('event', onEvent);
-        signal?.removeEventListener('abort', giveUp);
-        resolve(hasCome);
-      };
-      const giveUp = (): void => finish(false);
-      const onEvent = (event: XEvent): void => (isAwaited(event) ? finish(true) : undefined);
-
-      const timer = setTimeout(giveUp, signal?.aborted ? 0 : timeoutMs);
-      client.on('event', onEvent);
-      signal?.addEventListener('abort', giveUp);
-    });
   }
 }

@@ -1,6 +1,14 @@
 /** One connection to an X server, with promises in place of the `x11` package's callbacks. */
 import { existsSync } from 'node:fs';
-import { type Callback, createClient, type Extensions, type XClient, type XDisplay, type XScreen } from 'x11';
+import {
+  type Callback,
+  createClient,
+  type Extensions,
+  type XClient,
+  type XDisplay,
+  type XEvent,
+  type XScreen,
+} from 'x11';
 import { Failure, messageOf } from '../../protocol/failure.ts';
 
 /** The server's answer to a request about a window that has gone: BadWindow or BadDrawable. */
@@ -71,6 +79,25 @@ export class XConnection {
         }
         return true;
       });
+    });
+  }
+
+  /** The next event that is awaited, or nothing after that time or an abort. */
+  event(isAwaited: (event: XEvent) => boolean, timeoutMs: number, signal?: AbortSignal): Promise<XEvent | undefined> {
+    const { client } = this;
+    return new Promise((resolve) => {
+      const finish = (event?: XEvent): void => {
+        clearTimeout(timer);
+        client.off('event', onEvent);
+        signal?.removeEventListener('abort', giveUp);
+        resolve(event);
+      };
+      const giveUp = (): void => finish();
+      const onEvent = (event: XEvent): void => (isAwaited(event) ? finish(event) : undefined);
+
+      const timer = setTimeout(giveUp, signal?.aborted ? 0 : timeoutMs);
+      client.on('event', onEvent);
+      signal?.addEventListener('abort', giveUp);
     });
   }
 

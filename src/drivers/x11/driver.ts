@@ -3,6 +3,7 @@ import { eventMask } from 'x11';
 import { AtspiControls } from '../atspi/controls.ts';
 import { AtspiElements } from '../atspi/elements.ts';
 import type { Driver } from '../driver.ts';
+import { X11Clipboard } from './clipboard.ts';
 import { openConnection } from './connection.ts';
 import { X11Input } from './input.ts';
 import { openScreen } from './screen.ts';
@@ -20,6 +21,7 @@ export async function openX11Driver(display: string, sessionBus: string | undefi
   return {
     screen,
     input,
+    clipboard: new X11Clipboard(x),
     windows: new X11Windows(x),
     elements,
     controls: new AtspiControls(elements),

@@ -3,7 +3,7 @@ import type { CursorImage, XEvent } from 'x11';
 import { Failure } from '../../protocol/failure.ts';
 import type { Cursor } from '../screen.ts';
 import type { XConnection } from './connection.ts';
-import { Listeners } from './screen-listeners.ts';
+import { Listeners } from './listeners.ts';
 
 const GENERIC_EVENT = 35;
 const POINTER_MOTION_MASK = 0x40;

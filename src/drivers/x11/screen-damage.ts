@@ -2,7 +2,7 @@
 import type { Extensions, XEvent } from 'x11';
 import type { Rectangle } from '../../protocol/geometry.ts';
 import type { XConnection } from './connection.ts';
-import { Listeners } from './screen-listeners.ts';
+import { Listeners } from './listeners.ts';
 
 const NO_REGION = 0;
 

@@ -4,9 +4,9 @@ import { Failure } from '../../protocol/failure.ts';
 import { intersect, type Rectangle, type Size } from '../../protocol/geometry.ts';
 import type { Cursor, Patch, Screen } from '../screen.ts';
 import { openConnection, type XConnection } from './connection.ts';
+import type { Listeners } from './listeners.ts';
 import { readCursor, watchCursor } from './screen-cursor.ts';
 import { Damage } from './screen-damage.ts';
-import type { Listeners } from './screen-listeners.ts';
 import { openPixelSource, type PixelSource } from './screen-pixels.ts';
 
 const LEAST_SIGNIFICANT_FIRST = 0;

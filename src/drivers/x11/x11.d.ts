@@ -66,6 +66,7 @@ declare module 'x11' {
       type: number,
       format: 8 | 16 | 32,
       data: Buffer | number[],
+      callback?: Callback<void>,
     ): void;
     QueryTree(window: number, callback: Callback<{ parent: number; children: number[] }>): void;
     GetGeometry(

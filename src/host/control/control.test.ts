@@ -15,14 +15,14 @@ test('a lost heartbeat releases the keys but keeps the machine private; after th
     act: async () => ({ ok: true, delivered: true, observation: 'the screen' }),
     release: async () => {},
   };
-  const control = new Control(hands, () => {});
+  const control = new Control(hands, 'off', () => {});
   const act = (action, waitMs = 0) =>
     control.act({ agent: { id: 'agent', name: 'agent' }, observer: 'agent', action, waitMs }, signal);
 
-  const { input, events } = recordInput();
+  const { events, ...recorded } = recordInput();
   const [[viewerSide, hostFront], [hostBack, workerSide]] = [streamPair(), streamPair()];
-  new RfbServer(new MemoryScreen({ width: 64, height: 64 }), input).serve(workerSide);
-  control.watch({ person, id: 'tab' }, hostFront, hostBack);
+  new RfbServer({ screen: new MemoryScreen({ width: 64, height: 64 }), ...recorded }).serve(workerSide);
+  control.relays.add({ person, id: 'tab' }, hostFront, hostBack);
   const rfb = await RfbClient.connect(viewerSide);
   await control.request(person, { action: 'claim', viewer: 'tab' });
   const waiting = act({ action: 'handover', reason: 'Waiting' }, 2 * TAKEOVER_GRACE_MS);
@@ -44,7 +44,7 @@ test('a lost heartbeat releases the keys but keeps the machine private; after th
 
 test("a person's note reaches, once, each agent that was at work and did not wait for it; a worker's never does", async () => {
   const hands = { act: async () => ({ ok: true, delivered: true, note: 'Forged' }), release: async () => {} };
-  const control = new Control(hands, () => {});
+  const control = new Control(hands, 'off', () => {});
   const noteFor = async (observer: string) =>
     (await control.act({ agent: { id: 'agent', name: 'agent' }, observer, action: { action: 'look' } }, signal)).note;
   expect(await noteFor('working')).toBeUndefined();

@@ -1,19 +1,18 @@
 /** One display's control: it admits agents' actions and viewers' input under the lease, and never both at once. */
 import { EventEmitter, once } from 'node:events';
-import type { Duplex } from 'node:stream';
 import { longestTimeOf, showsScreen, usesCoordinates } from '../../protocol/action-traits.ts';
 import type { ControlRequest } from '../../protocol/control.ts';
 import type { ActionOf, DesktopAction, DesktopResult } from '../../protocol/desktop.ts';
 import { abortFailure, type Delivered, Failure } from '../../protocol/failure.ts';
 import type { Occurrence } from '../../protocol/host-contract.ts';
-import { ACTION_OVERRUN_MS, MAX_QUEUED_ACTIONS, MAX_TIMER_MS, MAX_VIEWERS } from '../../protocol/limits.ts';
-import type { Actor, MachineStatus } from '../../protocol/machine.ts';
+import { ACTION_OVERRUN_MS, MAX_QUEUED_ACTIONS, MAX_TIMER_MS } from '../../protocol/limits.ts';
+import type { Actor, ClipboardPolicy, MachineStatus } from '../../protocol/machine.ts';
 import { RunningCalls } from '../running-calls.ts';
 import { SerialQueue } from '../serial-queue.ts';
 import { Handovers } from './handovers.ts';
 import { Lease, type LeaseChange, type Viewer } from './lease.ts';
 import { Notes } from './notes.ts';
-import { Relay } from './relay.ts';
+import { Relays } from './relays.ts';
 import { Views } from './views.ts';
 
 /** What control needs of a machine's worker. */
@@ -37,6 +36,7 @@ const takenOver = (): Failure =>
   );
 
 export class Control {
+  readonly relays: Relays;
   readonly #hands: Hands;
   readonly #onChange: (occurrence?: Omit<Occurrence, 'machine'>) => void;
   readonly #lease = new Lease((change) => this.#leaseChanged(change));
@@ -45,17 +45,16 @@ export class Control {
   readonly #notes = new Notes();
   readonly #queue = new SerialQueue();
   readonly #actions = new RunningCalls();
-  readonly #relays = new Set<Relay>();
   readonly #events = new EventEmitter().setMaxListeners(0);
-  #revisionSeen = 0;
 
-  constructor(hands: Hands, onChange: (occurrence?: Omit<Occurrence, 'machine'>) => void) {
+  constructor(hands: Hands, clipboard: ClipboardPolicy, onChange: (occurrence?: Omit<Occurrence, 'machine'>) => void) {
+    this.relays = new Relays(this.#lease, clipboard, onChange);
     this.#hands = hands;
     this.#onChange = onChange;
   }
 
-  get status(): Pick<MachineStatus, 'control' | 'revision' | 'takeover' | 'handovers' | 'viewers'> {
-    return { ...this.#lease.status, handovers: this.#handovers.open, viewers: this.#relays.size };
+  get status(): Pick<MachineStatus, 'control' | 'revision' | 'takeover' | 'handovers' | 'viewers' | 'guests'> {
+    return { ...this.#lease.status, handovers: this.#handovers.open, ...this.relays.status };
   }
 
   refuseIfPrivate(): void {
@@ -114,35 +113,9 @@ export class Control {
     }
   }
 
-  refuseIfCrowded(): void {
-    if (this.#relays.size >= MAX_VIEWERS) {
-      throw new Failure('unavailable', `${MAX_VIEWERS} viewers are connected already. Close one.`);
-    }
-  }
-
-  /** Joins a viewer to the worker's picture. Its input passes only while it holds the lease. */
-  watch(viewer: Viewer, viewerStream: Duplex, workerStream: Duplex): void {
-    const lease = this.#lease;
-    const relay = new Relay(viewerStream, workerStream, {
-      get revision() {
-        return lease.revision;
-      },
-      admits: (revision) => lease.admits(viewer, revision),
-    });
-
-    this.#relays.add(relay);
-    this.#onChange();
-    relay.closed.then(() => {
-      this.#relays.delete(relay);
-      this.#onChange();
-    });
-  }
-
   /** Ends all that belonged to a desktop that is going away. */
   reset(why: string): void {
-    for (const relay of this.#relays) {
-      relay.close();
-    }
+    this.relays.closeAll();
     this.#handovers.withdrawAll(why);
     this.#lease.reset(why);
     this.#views.afterDesktopEnded();
@@ -184,13 +157,7 @@ export class Control {
   }
 
   #leaseChanged({ occurrence, note }: LeaseChange): void {
-    if (this.#revisionSeen !== this.#lease.revision) {
-      this.#revisionSeen = this.#lease.revision;
-      for (const relay of this.#relays) {
-        relay.releaseHeld();
-      }
-    }
-
+    this.relays.followLease();
     if (occurrence?.what === 'given_back' || occurrence?.what === 'takeover_ended') {
       this.#views.afterTakeover();
       if (note) {

@@ -4,13 +4,20 @@ import { expect, onTestFinished, test } from 'vitest';
 import { CLIENT_HANDSHAKE, hex, SERVER_HANDSHAKE, streamPair } from '../../../test/fixtures/rfb-desk.ts';
 import { Relay } from './relay.ts';
 
+/** With the word that this viewer is in control. */
+const GREETING = Buffer.concat([CLIENT_HANDSHAKE, hex('02 00 0001 43445303')]);
 const KEY_DOWN = hex('04 01 0000 00000061');
 const REQUEST = hex('03 00 0000 0000 00c8 0064');
 
 function start() {
   const [viewer, viewerSide] = streamPair();
   const [workerSide, worker] = streamPair();
-  const gate = { revision: 1, open: true, admits: (revision: number) => gate.open && revision === gate.revision };
+  const gate = {
+    revision: 1,
+    clipboard: 'off',
+    open: true,
+    admits: (revision: number) => gate.open && revision === gate.revision,
+  };
   const relay = new Relay(viewerSide, workerSide, gate);
   onTestFinished(() => relay.close());
 
@@ -27,7 +34,7 @@ function collect(stream: Duplex, skipped: Buffer) {
 
 test('a viewer that loses control has its key released, and is then only a watcher', async () => {
   const { relay, gate, viewer, worker } = start();
-  const received = collect(worker, CLIENT_HANDSHAKE);
+  const received = collect(worker, GREETING);
   viewer.write(Buffer.concat([KEY_DOWN, REQUEST.subarray(0, 4)]));
   await expect.poll(received).toEqual(KEY_DOWN);
 
@@ -39,7 +46,7 @@ test('a viewer that loses control has its key released, and is then only a watch
 
 test('a viewer that does not read stops the worker, and then gets every byte', async () => {
   const { viewer, worker, viewerSide, workerSide } = start();
-  const asked = collect(worker, CLIENT_HANDSHAKE);
+  const asked = collect(worker, GREETING);
   viewer.write(REQUEST);
   await expect.poll(asked).toEqual(REQUEST);
 
@@ -63,7 +70,7 @@ test('a worker that does not read stops the viewer, and then gets every key', as
   }
   await expect.poll(() => viewerSide.isPaused()).toBe(true);
 
-  const received = collect(worker, CLIENT_HANDSHAKE);
+  const received = collect(worker, GREETING);
   await expect.poll(() => received().length).toBe(10 * keys.length);
 });
 
@@ -72,7 +79,7 @@ test('what a viewer typed just before it left still arrives', async () => {
   viewer.end(KEY_DOWN);
   expect(await relay.closed).toBeUndefined();
 
-  const received = collect(worker, CLIENT_HANDSHAKE);
+  const received = collect(worker, GREETING);
   await once(worker, 'end');
   expect(received()).toEqual(KEY_DOWN);
 });

@@ -1,9 +1,12 @@
 /** Joins one viewer to one stream of a worker. All of a person's input passes here, and a watcher's ends here. */
 import { type Duplex, finished } from 'node:stream';
-import { LAST_INPUT_MS } from '../../protocol/limits.ts';
-import { ClientFilter, type Gate } from '../../rfb/client-filter.ts';
-import { ServerFilter } from '../../rfb/server-filter.ts';
-import { UpdateFraming } from '../../rfb/update-framing.ts';
+import { LAST_INPUT_MS, MAX_VIEWER_BACKLOG_BYTES } from '../../protocol/limits.ts';
+import type { ClientFilter } from '../../rfb/client-filter.ts';
+import { createFilters } from '../../rfb/filters.ts';
+import type { Gate } from '../../rfb/gate.ts';
+import type { ServerFilter } from '../../rfb/server-filter.ts';
+
+const NO_BYTES = Buffer.alloc(0);
 
 export class Relay {
   /** Resolves when the relay has ended, with the fault if either side broke the protocol. */
@@ -16,11 +19,11 @@ export class Relay {
   #open = true;
 
   constructor(viewer: Duplex, worker: Duplex, gate: Gate) {
-    const framing = new UpdateFraming();
+    const { client, server } = createFilters(gate);
     this.#viewer = viewer;
     this.#worker = worker;
-    this.#fromViewer = new ClientFilter(framing, gate);
-    this.#fromWorker = new ServerFilter(framing);
+    this.#fromViewer = client;
+    this.#fromWorker = server;
     this.closed = new Promise((resolve) => {
       this.#settle = resolve;
     });
@@ -33,12 +36,14 @@ export class Relay {
     worker.resume();
   }
 
-  /** Lets go of every key and button that this viewer holds. The worker is only ever sent whole messages. */
+  /** Lets go of every key and button that this viewer holds. */
   releaseHeld(): void {
-    const releases = this.#fromViewer.releaseHeld();
-    if (this.#open && releases.length > 0) {
-      this.#worker.write(Buffer.concat(releases));
-    }
+    this.#toWorker(this.#fromViewer.releaseHeld());
+  }
+
+  /** Tells the worker whether this viewer is in control now, and whether it may have the clipboard. */
+  followGate(): void {
+    this.#toWorker(this.#fromViewer.followGate());
   }
 
   /** Ends both streams. The worker lets go of what a viewer held when its stream ends. */
@@ -55,7 +60,18 @@ export class Relay {
     const { output, fault } = this.#fromViewer.push(chunk);
     if (fault !== undefined) {
       this.#fail(`The viewer sent ${fault}.`);
-    } else if (output.length > 0 && !this.#worker.write(Buffer.concat(output))) {
+      return;
+    }
+
+    this.#toWorker(output);
+    if (this.#fromWorker.waitingBytes > 0) {
+      this.#onWorkerData(NO_BYTES);
+    }
+  }
+
+  /** The worker is only ever sent whole messages. */
+  #toWorker(messages: Buffer[]): void {
+    if (this.#open && messages.length > 0 && !this.#worker.write(Buffer.concat(messages))) {
       this.#viewer.pause();
     }
   }
@@ -71,10 +87,12 @@ export class Relay {
       return;
     }
 
-    for (const bytes of output) {
-      if (!this.#viewer.write(bytes)) {
-        this.#worker.pause();
-      }
+    const [first, second] = output;
+    if (first && !this.#viewer.write(second ? Buffer.concat(output) : first)) {
+      this.#worker.pause();
+    }
+    if (this.#viewer.writableLength + this.#fromWorker.waitingBytes > MAX_VIEWER_BACKLOG_BYTES) {
+      this.#fail('The viewer sent questions and did not read the answers.');
     }
   }
 

@@ -8,7 +8,7 @@ import type { Exec, ExecResult } from '../../protocol/exec.ts';
 import { Failure, unlessAborted } from '../../protocol/failure.ts';
 import type { MachineSpec, Occurrence, Principal, Report } from '../../protocol/host-contract.ts';
 import { ACTION_OVERRUN_MS, DEFAULT_EXEC_TIMEOUT_MS } from '../../protocol/limits.ts';
-import type { Actor, Capability } from '../../protocol/machine.ts';
+import type { Actor, Capability, MachineChange } from '../../protocol/machine.ts';
 import type { ReferenceBlock } from '../../protocol/worker-contract.ts';
 import { type ProvidedMachine, type Provider, registeredProviders } from '../../providers/provider.ts';
 import type { Accept } from '../../tunnel/serve.ts';
@@ -54,6 +54,7 @@ export class Machine {
           (await this.#lifecycle.link().worker(signal)).call('act', { observer, action }, signal),
         release: () => this.#lifecycle.link().release(),
       },
+      spec.settings.clipboard,
       (occurrence) => this.#changed(occurrence),
     );
   }
@@ -133,17 +134,27 @@ export class Machine {
     return still;
   }
 
-  async view(by: Principal, viewer: string, epoch: string): Promise<Accept> {
+  async view(by: Principal, viewer: string, epoch: string, isGuest: boolean): Promise<Accept> {
     const person = personOf(by);
+    const watcher = isGuest ? 'guest' : { person, id: viewer };
     const link = await this.#admit(['screen']);
     if (epoch !== this.#lifecycle.status.epoch) {
       throw new Failure('stale_view', 'The desktop has restarted. Connect again.');
     }
-    this.#control.refuseIfCrowded();
+    const refusal = this.#control.relays.refusalOf(watcher);
+    if (refusal) {
+      throw refusal;
+    }
 
     const worker = await link.worker();
     const picture = await worker.open('view', {});
-    return (stream) => this.#control.watch({ person, id: viewer }, stream, picture);
+    return (stream) => this.#control.relays.add(watcher, stream, picture);
+  }
+
+  change(by: Principal, { clipboard }: MachineChange): void {
+    const who = personOf(by);
+    this.#control.relays.setClipboard(clipboard);
+    this.#changed({ what: 'clipboard_changed', who, why: `set to ${clipboard}` });
   }
 
   async control(by: Principal, request: ControlRequest): Promise<void> {

@@ -1,10 +1,12 @@
 /** People, their agents, and the credentials of both. */
 import { EventEmitter } from 'node:events';
+import type { NotNull } from 'kysely';
 import type { CreatedToken, TokenRecord } from '../../protocol/account.ts';
 import { Failure } from '../../protocol/failure.ts';
 import type { Principal } from '../../protocol/host-contract.ts';
 import { newId } from '../../protocol/ids.ts';
 import type { Actor } from '../../protocol/machine.ts';
+import type { ViewLink } from '../../protocol/view-link.ts';
 import { type Store, type Tables, timestamp } from '../store/tables.ts';
 import { hashSecret, newSecret } from './secret.ts';
 
@@ -15,6 +17,8 @@ export interface Credential {
   readOnly: boolean;
   /** The only machine that it may use. */
   machine: string | undefined;
+  /** Of a view-only link, whose bearer is not the person, and may only watch. */
+  guestUntil?: Date | undefined;
 }
 
 export interface AgentGrant {
@@ -67,6 +71,7 @@ export class Accounts {
       person_id: person.id,
       agent_id: null,
       read_only: 0,
+      guest: 0,
       machine_id: null,
       expires,
     });
@@ -86,6 +91,7 @@ export class Accounts {
       person_id: person.id,
       agent_id: agentId,
       read_only: Number(readOnly),
+      guest: 0,
       machine_id: machine ?? null,
       expires: null,
     });
@@ -123,6 +129,24 @@ export class Accounts {
     return token;
   }
 
+  async createViewLink(person: Actor, machine: string, lifetimeMs: number): Promise<ViewLink & { token: string }> {
+    const expires = timestamp(lifetimeMs);
+    const grant = { person_id: person.id, agent_id: null, read_only: 1, guest: 1, machine_id: machine, expires };
+    return { ...(await this.#issue(grant)), machine, expires };
+  }
+
+  /** Those that have not expired. */
+  viewLinks(person: Actor): Promise<ViewLink[]> {
+    return this.#store
+      .selectFrom('credentials')
+      .select(['id', 'machine_id as machine', 'created', 'expires'])
+      .where((where) => where.and({ person_id: person.id, guest: 1 }))
+      .where('expires', '>', timestamp())
+      .orderBy('created')
+      .$narrowType<{ machine: NotNull; expires: NotNull }>()
+      .execute();
+  }
+
   async revoke(credentialId: string): Promise<void> {
     await this.#store.deleteFrom('credentials').where('id', '=', credentialId).execute();
     this.#revocations.emit(credentialId);
@@ -151,7 +175,7 @@ export class Accounts {
       .selectFrom('credentials')
       .innerJoin('people', 'people.id', 'credentials.person_id')
       .leftJoin('agents', 'agents.id', 'credentials.agent_id')
-      .select(['credentials.id', 'credentials.person_id', 'agent_id', 'read_only', 'machine_id', 'expires'])
+      .select(['credentials.id', 'credentials.person_id', 'agent_id', 'read_only', 'guest', 'machine_id', 'expires'])
       .select(['people.name as person_name', 'agents.name as agent_name'])
       .where(column, '=', value)
       .executeTakeFirst();
@@ -161,6 +185,12 @@ export class Accounts {
 
     const person = { id: row.person_id, name: row.person_name };
     const agent = row.agent_id === null ? undefined : { id: row.agent_id, name: row.agent_name ?? '' };
-    return { id: row.id, by: { person, agent }, readOnly: row.read_only === 1, machine: row.machine_id ?? undefined };
+    return {
+      id: row.id,
+      by: { person, agent },
+      readOnly: row.read_only === 1,
+      machine: row.machine_id ?? undefined,
+      guestUntil: row.guest === 1 ? new Date(row.expires ?? 0) : undefined,
+    };
   }
 }

@@ -21,8 +21,11 @@ export type Api = FastifyInstance<
   ZodTypeProvider
 >;
 
-/** Who may use a route: anyone, any valid token, a person's token alone, or the bearer of a ticket for that purpose. */
-export type Access = 'anyone' | 'token' | 'person' | { ticket: Purpose['for'] };
+/**
+ * Who may use a route: anyone, a person's or an agent's token, a person's alone, a view-only link's alone, or the bearer
+ * of a ticket for that purpose.
+ */
+export type Access = 'anyone' | 'token' | 'person' | 'guest' | { ticket: Purpose['for'] };
 
 declare module 'fastify' {
   interface FastifyContextConfig {

@@ -1,24 +1,45 @@
-/** The console's static files. */
+/** The console's static files, and the page of a view-only link. */
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import fastifyStatic from '@fastify/static';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Api } from './api.ts';
 
 const PAGES = ['/', '/login', '/agents', '/machines', '/machines/:machine'];
+
+export function contentSecurityPolicy(framers: string): { useDefaults: false; directives: Record<string, string[]> } {
+  return {
+    useDefaults: false,
+    directives: {
+      defaultSrc: ["'self'"],
+      imgSrc: ["'self'", 'blob:', 'data:'],
+      styleSrc: ["'self'", "'unsafe-inline'"],
+      baseUri: ["'self'"],
+      formAction: ["'none'"],
+      frameAncestors: [framers],
+      objectSrc: ["'none'"],
+    },
+  };
+}
 
 export async function consoleRoutes(api: Api, directory: string): Promise<void> {
   const open = { config: { access: 'anyone' }, schema: { hide: true } } as const;
   await api.register(fastifyStatic, { root: join(directory, 'assets'), serve: false, immutable: true, maxAge: '1y' });
 
-  api.get<{ Params: { '*': string } }>('/assets/*', open, (request, reply) => reply.sendFile(request.params['*']));
-
-  for (const page of PAGES) {
-    api.get(page, open, async (request, reply) => {
-      // A relative base keeps the console working behind a proxy that serves it under a path.
-      const [path = ''] = request.url.split('?');
-      const base = '../'.repeat(path.split('/').length - 2) || './';
-      const html = await readFile(join(directory, 'index.html'), 'utf8');
-      return reply.type('text/html; charset=utf-8').send(html.replace('<base href="/"', `<base href="${base}"`));
-    });
+  async function sendPage(file: string, request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {
+    // A relative base keeps the console working behind a proxy that serves it under a path.
+    const [path = ''] = request.url.split('?');
+    const base = '../'.repeat(path.split('/').length - 2) || './';
+    const html = await readFile(join(directory, file), 'utf8');
+    return reply.type('text/html; charset=utf-8').send(html.replace('<base href="/"', `<base href="${base}"`));
   }
+
+  api.get<{ Params: { '*': string } }>('/assets/*', open, (request, reply) => reply.sendFile(request.params['*']));
+  for (const page of PAGES) {
+    api.get(page, open, (request, reply) => sendPage('index.html', request, reply));
+  }
+
+  // Any site may frame this one. It is a page apart, which has no button of the console's and reads no sign-in.
+  const helmet = { contentSecurityPolicy: contentSecurityPolicy('*'), xFrameOptions: false };
+  api.get('/watch', { ...open, helmet }, (request, reply) => sendPage('watch.html', request, reply));
 }

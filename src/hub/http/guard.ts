@@ -29,6 +29,12 @@ export function guard(api: Api, services: Services, localUrl: () => string): voi
           'The token is missing, wrong or revoked. Make one with "codesk token create --agent NAME"; the state folder\'s own are renewed by restarting "codesk up".',
         );
       }
+      if ((access === 'guest') !== (request.credential.guestUntil !== undefined)) {
+        throw new Failure(
+          'denied',
+          'A view-only link shows its screen and does nothing else. Use the right credential.',
+        );
+      }
       if (access === 'person' && request.credential.by.agent) {
         throw new Failure(
           'denied',

@@ -14,24 +14,12 @@ import { mcpRoutes } from '../mcp/routes.ts';
 import type { Services } from '../services.ts';
 import { ticketRoutes } from '../tickets/routes.ts';
 import { toolRoutes } from '../tools/routes.ts';
+import { viewLinkRoutes } from '../viewers/link-routes.ts';
 import { viewerRoutes } from '../viewers/routes.ts';
 import type { Api } from './api.ts';
-import { consoleRoutes } from './console.ts';
+import { consoleRoutes, contentSecurityPolicy } from './console.ts';
 import { answerErrors } from './errors.ts';
 import { guard } from './guard.ts';
-
-const contentSecurityPolicy = {
-  useDefaults: false,
-  directives: {
-    defaultSrc: ["'self'"],
-    imgSrc: ["'self'", 'blob:', 'data:'],
-    styleSrc: ["'self'", "'unsafe-inline'"],
-    baseUri: ["'self'"],
-    formAction: ["'none'"],
-    frameAncestors: ["'none'"],
-    objectSrc: ["'none'"],
-  },
-};
 
 /** `localUrl` is where commands on this computer reach it, once it listens. */
 export async function createServer(services: Services, consoleDirectory: string, localUrl: () => string): Promise<Api> {
@@ -56,7 +44,10 @@ export async function createServer(services: Services, consoleDirectory: string,
   });
 
   // Whether the hub is behind TLS is its proxy's matter, and so is HSTS.
-  await api.register(helmet, { contentSecurityPolicy, strictTransportSecurity: false });
+  await api.register(helmet, {
+    contentSecurityPolicy: contentSecurityPolicy("'none'"),
+    strictTransportSecurity: false,
+  });
   await api.register(websocket, { options: { maxPayload: MAX_REQUEST_BYTES, perMessageDeflate: false } });
   await api.register(swagger, {
     transform: jsonSchemaTransform,
@@ -76,7 +67,16 @@ export async function createServer(services: Services, consoleDirectory: string,
     async () => ({ ok: true }),
   );
   api.get('/api/v1/openapi.json', { config: { access: 'token' }, schema: { hide: true } }, async () => api.swagger());
-  for (const routes of [accountRoutes, ticketRoutes, machineRoutes, toolRoutes, viewerRoutes, eventRoutes, mcpRoutes]) {
+  for (const routes of [
+    accountRoutes,
+    ticketRoutes,
+    machineRoutes,
+    toolRoutes,
+    viewerRoutes,
+    viewLinkRoutes,
+    eventRoutes,
+    mcpRoutes,
+  ]) {
     routes(api, services);
   }
   await consoleRoutes(api, consoleDirectory);

@@ -3,7 +3,7 @@ import { EventEmitter } from 'node:events';
 import type { z } from 'zod';
 import { Failure } from '../../protocol/failure.ts';
 import { newId } from '../../protocol/ids.ts';
-import type { Capability, Machine, newMachineSchema } from '../../protocol/machine.ts';
+import type { Capability, Machine, MachineChange, newMachineSchema } from '../../protocol/machine.ts';
 import type { Credential } from '../accounts/accounts.ts';
 import type { Hosts } from '../hosts/hosts.ts';
 import type { Store } from '../store/tables.ts';
@@ -111,6 +111,17 @@ export class Machines extends EventEmitter<{ stopping: [MachineRecord]; removed:
     await updateMachine(this.#store, record);
     this.#hosts.track(record, report);
     return record;
+  }
+
+  /** The host has it first, so that the hub never shows a limit that is not in force. */
+  async change({ by }: Credential, record: MachineRecord, change: MachineChange): Promise<MachineRecord> {
+    const changed = { ...record, settings: { ...record.settings, ...change } };
+    const report = await this.#hosts.tunnel(record).call('change', { machine: record.id, by, change });
+    await updateMachine(this.#store, changed);
+    this.#hosts.track(changed, report);
+    // The host's own report may have come first, and been told with the old settings.
+    this.#hosts.emit('status', changed);
+    return changed;
   }
 
   async start({ by }: Credential, record: MachineRecord): Promise<void> {

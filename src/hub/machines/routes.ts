@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { machineSchema, newMachineSchema } from '../../protocol/machine.ts';
+import { machineChangeSchema, machineSchema, newMachineSchema } from '../../protocol/machine.ts';
 import { type Api, credentialOf, machineParameters } from '../http/api.ts';
 import type { Services } from '../services.ts';
 
@@ -25,6 +25,15 @@ export function machineRoutes(api: Api, { machines }: Services): void {
     '/api/v1/machines',
     { schema: { summary: 'Create a machine, stopped', body: newMachineSchema, response: { 200: machineSchema } } },
     async (request) => machines.describe(await machines.create(credentialOf(request), request.body)),
+  );
+
+  api.patch(
+    '/api/v1/machines/:machine',
+    { schema: { summary: "Change a machine's clipboard policy, at once", body: machineChangeSchema, ...one } },
+    async (request) => {
+      const record = await machines.resolve(credentialOf(request), request.params.machine);
+      return machines.describe(await machines.change(credentialOf(request), record, request.body));
+    },
   );
 
   for (const [change, summary] of [

@@ -79,4 +79,13 @@ export const migrations: Record<string, Migration> = {
         .execute();
     },
   },
+
+  '0002-view-links': {
+    async up({ schema }: Kysely<unknown>): Promise<void> {
+      await schema
+        .alterTable('credentials')
+        .addColumn('guest', 'integer', (column) => column.notNull().defaultTo(0))
+        .execute();
+    },
+  },
 };

@@ -4,13 +4,17 @@ import type { Generated, Kysely } from 'kysely';
 export interface Tables {
   people: { id: string; name: string; role: 'owner' | 'member'; created: string };
   agents: { id: string; person_id: string; name: string; created: string };
-  /** A token's SHA-256, never the token. One with an agent is that agent's; one without is the person's own. */
+  /**
+   * A token's SHA-256, never the token. One with an agent is that agent's, a guest's is a view-only link, and any other
+   * is the person's own.
+   */
   credentials: {
     id: string;
     hash: string;
     person_id: string;
     agent_id: string | null;
     read_only: number;
+    guest: number;
     machine_id: string | null;
     created: string;
     expires: string | null;

@@ -63,15 +63,20 @@ export function viewerRoutes(api: Api, { accounts, hosts, machines }: Services):
       const onStopping = ({ id }: MachineRecord): void =>
         id === purpose.machine ? end(socket, 'user_stopped') : undefined;
       const stopListening = accounts.onRevoked(credential, () => socket.terminate());
+      const { guestUntil } = credential;
+      const expiry = guestUntil && setTimeout(() => socket.terminate(), guestUntil.getTime() - Date.now());
       machines.on('stopping', onStopping);
       socket.once('close', () => {
         stopListening();
+        clearTimeout(expiry);
         machines.off('stopping', onStopping);
       });
 
       try {
         const record = await machines.resolve(credential, purpose.machine);
-        const picture = await hosts.tunnel(record).open('view', { ...purpose, by: credential.by });
+        const picture = await hosts
+          .tunnel(record)
+          .open('view', { ...purpose, by: credential.by, guest: guestUntil !== undefined });
         viewer.pipe(picture).pipe(viewer, { end: false });
         // Ended, not destroyed, so that the last input of a viewer that leaves still arrives.
         finished(viewer, { writable: false }, () => picture.unpipe(viewer).end().resume());

@@ -8,7 +8,9 @@ import { z } from 'zod';
 import { Failure } from '../../protocol/failure.ts';
 import { CODESK, isWithin } from './places.ts';
 
-export const WORKER_PACKAGES = ['zod', 'x11', 'dbus-native', 'koffi', 'sharp'];
+export const WORKER_PACKAGES = ['zod', 'x11', 'dbus-native', 'koffi', 'sharp', '@julusian/jpeg-turbo'];
+/** Only install scripts use these, and they have some eighty packages below them. */
+const INSTALL_PACKAGES = ['cmake-js', 'yargs'];
 
 const NODE_PREFIX = `${CODESK}/node`;
 export const NODE = `${NODE_PREFIX}/bin/node`;
@@ -56,7 +58,9 @@ function findPackages(packageRoot: string): Map<string, string> {
       found.set(place, real);
       const manifest = manifestSchema.parse(JSON.parse(readFileSync(join(real, 'package.json'), 'utf8')));
       for (const dependency of [...manifest.dependencies, ...manifest.optionalDependencies]) {
-        add(dependency, real);
+        if (!INSTALL_PACKAGES.includes(dependency)) {
+          add(dependency, real);
+        }
       }
     }
     return place !== undefined;

@@ -9,10 +9,12 @@ import {
   RGBX,
   ZrleDecoder,
 } from '../../../test/fixtures/rfb-decoder.ts';
-import { hex } from '../../../test/fixtures/rfb-desk.ts';
+import { hex, photographAt } from '../../../test/fixtures/rfb-desk.ts';
+import { TightDecoder } from '../../../test/fixtures/rfb-tight.ts';
 import { decodePixelFormat } from '../pixel-format.ts';
-import { RawEncoder } from './raw.ts';
-import { ZrleEncoder } from './zrle.ts';
+import { encodeRaw } from './raw.ts';
+import { encodeTight } from './tight.ts';
+import { encodeZrle, openZrleStream } from './zrle.ts';
 
 function picture(width: number, colours: number[]) {
   return { width, height: colours.length / width, pixels: Buffer.from(Uint32Array.from(colours).buffer) };
@@ -47,7 +49,7 @@ const pictures = fc
   .record({
     width: fc.integer({ min: 1, max: 140 }),
     height: fc.integer({ min: 1, max: 70 }),
-    count: fc.constantFrom(1, 2, 3, 4, 5, 16, 17, 127, 128, 5000),
+    count: fc.constantFrom(1, 2, 3, 4, 5, 16, 17, 127, 128, 256, 257, 5000),
     longestRun: fc.constantFrom(1, 3, 12, 600),
     seed: fc.integer({ min: 1, max: 2 ** 30 }),
   })
@@ -71,7 +73,7 @@ test.each([
   [RGB565, '11aa'],
   [{ ...RGB565, bigEndian: false }, 'aa11'],
 ])('Raw writes a pixel in the format %j', async (format, bytes) => {
-  expect(await new RawEncoder().encode(picture(1, [0xff123456]), parsed(format))).toEqual([hex(bytes)]);
+  expect(await encodeRaw(picture(1, [0xff123456]), parsed(format))).toEqual([hex(bytes)]);
 });
 
 const [A, B, C] = [0x0a0b0c, 0x1a1b1c, 0x2a2b2c];
@@ -84,13 +86,14 @@ test.each([
   ['runs', 64, [...repeat([A], 256), ...repeat([B], 64)], '80 0a0b0c ff00 1a1b1c 3f'],
   ['runs of a palette', 64, [A, B, A, ...repeat([C], 60), A], '83 0a0b0c 1a1b1c 2a2b2c 00 01 00 823b 00'],
 ])('ZRLE writes a tile as %s', async (_, width, colours, bytes) => {
-  const body = Buffer.concat(await new ZrleEncoder().encode(picture(width, colours), parsed(RGBX)));
+  const body = Buffer.concat(openZrleStream(await encodeZrle(picture(width, colours), parsed(RGBX))));
   expect(body.readUInt32BE()).toBe(body.length - 4);
   expect(inflateSync(body.subarray(4), { finishFlush: constants.Z_SYNC_FLUSH })).toEqual(hex(bytes));
 });
 
-test('any pictures in any formats decode to exactly their pixels, from one zlib stream', async () => {
-  const encoder = new ZrleEncoder();
+test('any pictures in any formats decode to exactly their pixels, in each encoding', async () => {
+  let isOpen = false;
+  const [tight, forms] = [new TightDecoder(), new Set()];
   const decoder = new ZrleDecoder();
 
   await fc.assert(
@@ -98,12 +101,33 @@ test('any pictures in any formats decode to exactly their pixels, from one zlib 
       const source = picture(width, colours);
       const expected = colours.map((colour) => expectedValue(colour, format)).join();
 
-      const raw = Buffer.concat(await new RawEncoder().encode(source, parsed(format)));
-      const zrle = Buffer.concat(await encoder.encode(source, parsed(format))).subarray(4);
+      const raw = Buffer.concat(await encodeRaw(source, parsed(format)));
+      const body = await encodeZrle(source, parsed(format));
+      const zrle = Buffer.concat(isOpen ? body : openZrleStream(body)).subarray(4);
+      isOpen = true;
       expect(decodeRaw(raw, format).join()).toBe(expected);
       expect((await decoder.decode(zrle, width, height, format)).join()).toBe(expected);
+
+      let unread = Buffer.concat(await encodeTight(source, parsed(format)));
+      const read = async (length: number) => {
+        const bytes = unread.subarray(0, length);
+        unread = unread.subarray(length);
+        return bytes;
+      };
+      const { form, values } = await tight.read(read, width, height, format);
+      forms.add(form);
+      expect([(await values()).join(), unread.length]).toEqual([expected, 0]);
     }),
-    { numRuns: 300 },
+    {
+      numRuns: 300,
+      examples: [
+        [
+          { width: 40, height: 30, colours: Array.from({ length: 1200 }, (_, at) => photographAt(at % 40, at >> 5)) },
+          RGBX,
+        ],
+      ],
+    },
   );
   expect([...decoder.forms]).toEqual(expect.arrayContaining([0, 1, 2, 4, 16, 128, 130]));
+  expect(forms).toEqual(new Set(['fill', 'palette', 'copy', 'gradient']));
 });

@@ -1,18 +1,20 @@
-/** An index with its top bit set starts a run, and 128 + size names the form of a tile. */
-const MAX_COLOURS = 127;
-const SLOT_BITS = 9;
+const SLOT_BITS = 10;
 const SLOTS = 1 << SLOT_BITS;
 /** Fibonacci hashing spreads neighbouring colours over the slots. */
 const GOLDEN = 0x9e3779b1 | 0;
 
-/** The colours of one tile, in the order in which they were met. */
+/** The colours of one tile or rectangle, in the order in which they were met. */
 export class Palette {
-  readonly colours = new Int32Array(MAX_COLOURS);
+  readonly colours: Int32Array;
   size = 0;
   /** There were more colours than fit. */
   overflowed = false;
   /** An open-addressed table of indices plus one. */
-  readonly #slots = new Uint8Array(SLOTS);
+  readonly #slots = new Uint16Array(SLOTS);
+
+  constructor(capacity: number) {
+    this.colours = new Int32Array(capacity);
+  }
 
   clear(): void {
     this.size = 0;
@@ -30,7 +32,7 @@ export class Palette {
       slot = (slot + 1) % SLOTS;
     }
 
-    if (this.size === MAX_COLOURS) {
+    if (this.size === this.colours.length) {
       this.overflowed = true;
       return 0;
     }

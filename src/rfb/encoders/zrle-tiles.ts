@@ -17,11 +17,13 @@ const RAW = 0;
 const SOLID = 1;
 const RUNS = 128;
 const MAX_PACKED_COLOURS = 16;
+/** An index with its top bit set starts a run, and 128 + size names the form of a tile. */
+const MAX_COLOURS = 127;
 /** A pixel is always written as a word, which may reach this far beyond the end. */
 const OVERHANG = 3;
 
 // A tile is encoded without a pause, so all viewers share this working space.
-const palette = new Palette();
+const palette = new Palette(MAX_COLOURS);
 const runColours = new Int32Array(ZRLE_TILE ** 2);
 const runLengths = new Uint16Array(ZRLE_TILE ** 2);
 const runIndices = new Uint8Array(ZRLE_TILE ** 2);

@@ -6,6 +6,7 @@ import type { Changes } from '../changes.ts';
 import type { Finder } from '../elements/finder.ts';
 import type { Observers } from '../elements/observers.ts';
 import type { References } from '../elements/references.ts';
+import type { Audience } from '../screen/rfb-server.ts';
 import type { Hands } from './hands.ts';
 import type { Holds } from './holds.ts';
 
@@ -16,6 +17,7 @@ export interface Desktop {
   references: References;
   observers: Observers;
   holds: Holds;
+  audience: Audience;
 }
 
 export type Report = Omit<DesktopResult, 'ok' | 'delivered' | 'error'>;

@@ -7,16 +7,26 @@ import type { Window } from '../../drivers/windows.ts';
 import { refuseIfAborted } from '../../protocol/failure.ts';
 import type { Point } from '../../protocol/geometry.ts';
 import { abortable } from '../abortable.ts';
+import type { Audience } from '../screen/rfb-server.ts';
 import type { Holdable, Holds } from './holds.ts';
+
+interface Means {
+  driver: Driver;
+  programs: Programs;
+  holds: Holds;
+  audience: Audience;
+}
 
 export class Hands {
   readonly #driver: Driver;
   readonly #programs: Programs;
   readonly #holds: Holds;
+  readonly #audience: Audience;
   readonly #signal: AbortSignal;
   #sent = 0;
 
-  constructor({ driver, programs, holds }: { driver: Driver; programs: Programs; holds: Holds }, signal: AbortSignal) {
+  constructor({ driver, programs, holds, audience }: Means, signal: AbortSignal) {
+    this.#audience = audience;
     this.#driver = driver;
     this.#programs = programs;
     this.#holds = holds;
@@ -34,7 +44,10 @@ export class Hands {
   }
 
   move(point: Point): Promise<void> {
-    return this.#send(() => this.#driver.input.movePointer(point));
+    return this.#send(() => {
+      this.#audience.agentMoves(point);
+      return this.#driver.input.movePointer(point);
+    });
   }
 
   async click(button: Button): Promise<void> {
@@ -48,7 +61,7 @@ export class Hands {
 
   /** Leaves a key or a button down, beyond this action. */
   press(held: Holdable): Promise<void> {
-    return this.#send(() => this.#holds.press(held));
+    return this.#send(() => this.#holds.press(held)).then(() => this.#show(held));
   }
 
   release(held: Holdable): Promise<void> {
@@ -62,6 +75,7 @@ export class Hands {
       for (const each of wanted.filter((one) => !this.#holds.has(one))) {
         await this.#send(() => this.#holds.set(each, true));
         held.unshift(each);
+        this.#show(each);
       }
       await work?.();
     } finally {
@@ -96,6 +110,12 @@ export class Hands {
   /** Puts a question to an element's application, which changes nothing. */
   feel<Answer>(question: (questions: Questions) => Promise<Answer>): Promise<Answer> {
     return abortable(question(this.#driver.controls), this.#signal);
+  }
+
+  #show(pressed: Holdable): void {
+    if (typeof pressed !== 'number') {
+      this.#audience.agentPresses();
+    }
   }
 
   /** Each of these steps either fails before it sends anything, or sends. */

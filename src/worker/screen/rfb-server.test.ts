@@ -1,37 +1,9 @@
-import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { RAW, RfbClient, type RfbClientOptions, ZRLE } from '../../../test/fixtures/rfb-client.ts';
-import {
-  CLIENT_HANDSHAKE,
-  hex,
-  MemoryScreen,
-  recordInput,
-  SERVER_HANDSHAKE,
-  streamPair,
-} from '../../../test/fixtures/rfb-desk.ts';
-import { RfbServer } from './rfb-server.ts';
+import { EXTENDED_CLIPBOARD, RAW, ZRLE } from '../../../test/fixtures/rfb-client.ts';
+import { CLIENT_HANDSHAKE, hex, SERVER_HANDSHAKE, streamPair } from '../../../test/fixtures/rfb-desk.ts';
+import { IN_CONTROL, startServer as start } from '../../../test/fixtures/rfb-server.ts';
 
 const WHOLE = { x: 0, y: 0, width: 200, height: 100 };
-
-function start() {
-  const screen = new MemoryScreen({ width: 200, height: 100 });
-  const { input, events } = recordInput();
-  const server = new RfbServer(screen, input);
-  onTestFinished(() => server.close());
-
-  const open = () => {
-    const [near, far] = streamPair();
-    server.serve(far);
-    return near;
-  };
-  const connect = (options?: RfbClientOptions) => RfbClient.connect(open(), options);
-  const shows = (client: RfbClient) =>
-    vi.waitUntil(() => Buffer.from(client.framebuffer.buffer).equals(Buffer.from(screen.withCursor().buffer)), {
-      interval: 2,
-      timeout: 15_000,
-    });
-  return { screen, input, events, server, open, connect, shows };
-}
 
 test('a handshake, a fence and an update are the bytes that the protocol gives', async () => {
   const { screen, open } = start();
@@ -58,10 +30,7 @@ test('a repaint sends only the pixels that differ, and nothing if none do', asyn
   screen.paint(WHOLE, (x, y) => (x >= 60 && x < 70 && y >= 60 && y < 70 ? 0xffffff : 0));
   await shows(client);
 
-  expect(client.updates).toEqual([
-    [{ ...WHOLE, encoding: ZRLE }],
-    [{ x: 60, y: 60, width: 10, height: 10, encoding: ZRLE }],
-  ]);
+  expect(client.updates.slice(1)).toEqual([[{ x: 60, y: 60, width: 10, height: 10, encoding: ZRLE }]]);
 });
 
 test('a request for a part is answered with that part, and the rest is kept for later', async () => {
@@ -155,42 +124,20 @@ test('a malformed message ends that viewer alone', async () => {
   expect(log).toHaveBeenCalledWith(expect.stringContaining('unknown type 99'));
 });
 
-test('after any drawing, moving, resizing, joining and leaving, each viewer has exactly the screen', async () => {
-  const point = { x: fc.nat(220), y: fc.nat(150) };
-  const size = { width: fc.integer({ min: 1, max: 220 }), height: fc.integer({ min: 1, max: 150 }) };
-  const step = fc.oneof(
-    { arbitrary: fc.record({ paint: fc.record({ ...point, ...size }), grain: fc.nat(0xffff) }), weight: 4 },
-    { arbitrary: fc.record({ move: fc.record(point) }), weight: 2 },
-    { arbitrary: fc.record({ resize: fc.record(size) }), weight: 1 },
-    { arbitrary: fc.record({ join: fc.constantFrom(RAW, ZRLE) }), weight: 1 },
-    { arbitrary: fc.record({ leave: fc.constant(true) }), weight: 1 },
-  );
+test('a paste waits for its text, which is withdrawn when control ends', async () => {
+  const { events, connect } = start();
+  const client = await connect({ encodings: [RAW, IN_CONTROL] });
+  client.write(hex('06 000000 00000002 c3a9  04 01 0000 00000076'));
+  client.setEncodings([RAW]);
 
-  await fc.assert(
-    fc.asyncProperty(fc.array(fc.tuple(step, fc.nat(4)), { maxLength: 25, size: 'max' }), async (steps) => {
-      const { screen, server, connect, shows } = start();
-      const clients = [await connect()];
+  await expect.poll(() => events).toEqual(['offer é', 'key 118 down', 'withdraw']);
+});
 
-      for (const [action, turns] of steps) {
-        if ('paint' in action) {
-          screen.paint(action.paint, (x, y) => ((x >> 2) * (y >> 1) * action.grain + action.grain) & 0xffffff);
-        } else if ('move' in action) {
-          screen.movePointer(action.move);
-        } else if ('resize' in action) {
-          screen.resize(action.resize);
-        } else if ('join' in action) {
-          clients.push(await connect({ encodings: [action.join, -223] }));
-        } else {
-          clients.shift()?.close();
-        }
-        for (let turn = 0; turn < turns; turn++) {
-          await new Promise(setImmediate);
-        }
-      }
+test('the clipboard is watched only while the host allows a viewer to have it', async () => {
+  const { copyListeners, connect } = start();
+  const client = await connect({ encodings: [RAW, EXTENDED_CLIPBOARD] });
+  await expect.poll(() => copyListeners.size).toBe(1);
 
-      await Promise.all(clients.map(shows));
-      server.close();
-    }),
-    { numRuns: 60, endOnFailure: true },
-  );
+  client.setEncodings([RAW]);
+  await expect.poll(() => copyListeners.size).toBe(0);
 });

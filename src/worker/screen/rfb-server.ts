@@ -2,14 +2,20 @@
  * The live picture: an RFB 3.8 server for any number of viewers. It asks for no password, and obeys all input:
  * the host has decided what reaches it.
  *
- *   screen -> mirror (shared) -> picture (what one viewer lacks) -> output (encoding, backpressure) -> stream
+ *   screen -> mirror -> broadcast -> for each viewer: picture -> composer -> outbox -> stream
+ *                            └─ pieces, encoded once ───────────────┘
  */
 import type { Duplex } from 'node:stream';
-import type { Input } from '../../drivers/input.ts';
-import type { Screen } from '../../drivers/screen.ts';
 import { messageOf } from '../../protocol/failure.ts';
-import { Mirror } from './mirror.ts';
-import { Viewer } from './viewer.ts';
+import type { Point } from '../../protocol/geometry.ts';
+import { Broadcast } from './broadcast.ts';
+import { type Display, Viewer } from './viewer/viewer.ts';
+
+/** Those who watch an agent's pointer. Telling them costs nothing when there are none. */
+export interface Audience {
+  agentMoves(target: Point): void;
+  agentPresses(): void;
+}
 
 /** How a stream ends when its viewer simply goes away. */
 const DEPARTURES: unknown[] = [
@@ -20,32 +26,46 @@ const DEPARTURES: unknown[] = [
   'ABORT_ERR',
 ];
 
-export class RfbServer {
-  readonly #screen: Screen;
-  readonly #input: Input;
-  readonly #mirror: Mirror;
+export class RfbServer implements Audience {
+  readonly #display: Display;
   readonly #viewers = new Set<Viewer>();
+  #broadcast: Broadcast | undefined;
 
-  constructor(screen: Screen, input: Input) {
-    this.#screen = screen;
-    this.#input = input;
-    this.#mirror = new Mirror(screen);
+  constructor(display: Display) {
+    this.#display = display;
   }
 
   /** Takes over a stream from its first byte. Whatever goes wrong on it ends that stream alone. */
   serve(stream: Duplex): void {
-    const viewer = new Viewer(stream, this.#screen, this.#mirror, this.#input);
+    this.#broadcast ??= new Broadcast(this.#display.screen);
+    const viewer = new Viewer(stream, this.#display, this.#broadcast);
     this.#viewers.add(viewer);
     viewer
       .run()
       .catch(report)
-      .finally(() => this.#viewers.delete(viewer));
+      .finally(() => this.#leave(viewer));
+  }
+
+  agentMoves(target: Point): void {
+    this.#broadcast?.agentMoves(target);
+  }
+
+  agentPresses(): void {
+    this.#broadcast?.agentPresses();
   }
 
   /** Ends every viewer's stream and lets go of what it held. The screen and the input stay open. */
   close(): void {
     for (const viewer of this.#viewers) {
       viewer.close();
+    }
+  }
+
+  #leave(viewer: Viewer): void {
+    this.#viewers.delete(viewer);
+    if (this.#viewers.size === 0) {
+      this.#broadcast?.close();
+      this.#broadcast = undefined;
     }
   }
 }

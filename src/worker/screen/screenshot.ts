@@ -4,7 +4,8 @@ import type { Frame, Screen } from '../../drivers/screen.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { defaultScale, type Rectangle, type Size } from '../../protocol/geometry.ts';
 import { MAX_SCREENSHOT_BYTES, MAX_SCREENSHOT_EDGE, STILL_SIZE } from '../../protocol/limits.ts';
-import { drawCursor } from './draw-cursor.ts';
+import { rgbRoom, toRgb } from '../../rfb/encoders/translate.ts';
+import { drawCursor } from './pixels/draw-cursor.ts';
 
 export interface ScreenshotOptions {
   /** In the screen's own pixels; what lies off the screen is left out. */
@@ -81,7 +82,7 @@ async function withImage<Result>(
       throw new Failure('invalid_input', 'That area has no part on the screen. Choose one that has.');
     }
     drawCursor(patch, cursor);
-    return { width: patch.width, height: patch.height, room: toRgb(patch) };
+    return { width: patch.width, height: patch.height, room: packRgb(patch) };
   });
 
   try {
@@ -92,26 +93,14 @@ async function withImage<Result>(
   }
 }
 
-const COLOUR = 0xffffff;
-
 /** Megabytes that are newly taken make V8 collect its whole heap, which costs more than the picture does. */
 let spareRoom: WeakRef<ArrayBuffer> | undefined;
 
-function toRgb({ width, height, pixels }: Frame): ArrayBuffer {
-  const words = new Uint32Array(pixels.buffer, pixels.byteOffset, width * height);
+function packRgb(frame: Frame): ArrayBuffer {
   const spare = spareRoom?.deref();
   spareRoom = undefined;
 
-  // Four pixels make three words. The last four may reach past the picture, as blanks.
-  const length = Math.ceil(words.length / 4) * 12;
-  const room = spare && spare.byteLength >= length ? spare : new ArrayBuffer(length);
-  const view = new DataView(room);
-  for (let from = 0, to = 0; from < words.length; from += 4, to += 12) {
-    const second = (words[from + 1] ?? 0) & COLOUR;
-    const third = (words[from + 2] ?? 0) & COLOUR;
-    view.setInt32(to, ((words[from] ?? 0) << 8) | (second >> 16));
-    view.setInt32(to + 4, (second << 16) | (third >> 8));
-    view.setInt32(to + 8, (third << 24) | ((words[from + 3] ?? 0) & COLOUR));
-  }
+  const room = spare && spare.byteLength >= rgbRoom(frame) ? spare : new ArrayBuffer(rgbRoom(frame));
+  toRgb(frame, room);
   return room;
 }

@@ -1,5 +1,5 @@
-import type { Cursor, Patch } from '../../drivers/screen.ts';
-import { intersect, type Rectangle } from '../../protocol/geometry.ts';
+import type { Cursor, Patch } from '../../../drivers/screen.ts';
+import { intersect, type Rectangle } from '../../../protocol/geometry.ts';
 
 /** Where the cursor's picture lies on the screen. */
 export function cursorArea({ position, hotspot, width, height }: Cursor): Rectangle {

@@ -1,0 +1,97 @@
+/** One display's viewers. */
+import type { Duplex } from 'node:stream';
+import { Failure } from '../../protocol/failure.ts';
+import { MAX_GUESTS, MAX_VIEWERS } from '../../protocol/limits.ts';
+import type { ClipboardPolicy, MachineStatus } from '../../protocol/machine.ts';
+import type { Lease, Viewer } from './lease.ts';
+import { Relay } from './relay.ts';
+
+/** Whoever has a view-only link is a guest. */
+export type Watcher = Viewer | 'guest';
+
+export class Relays {
+  readonly #lease: Lease;
+  readonly #onChange: () => void;
+  readonly #relays = new Map<Relay, Watcher>();
+  #clipboard: ClipboardPolicy;
+  #revisionSeen = 0;
+
+  constructor(lease: Lease, clipboard: ClipboardPolicy, onChange: () => void) {
+    this.#lease = lease;
+    this.#clipboard = clipboard;
+    this.#onChange = onChange;
+  }
+
+  get status(): Required<Pick<MachineStatus, 'viewers' | 'guests'>> {
+    const guests = [...this.#relays.values()].filter((watcher) => watcher === 'guest').length;
+    return { viewers: this.#relays.size - guests, guests };
+  }
+
+  refusalOf(watcher: Watcher): Failure | undefined {
+    if (watcher === 'guest' && this.#lease.isPrivate) {
+      return new Failure(
+        'human_in_control',
+        'A person has control of this machine. The picture returns when they give it back.',
+      );
+    }
+    if (this.#relays.size >= MAX_VIEWERS || (watcher === 'guest' && this.status.guests >= MAX_GUESTS)) {
+      return new Failure('unavailable', 'Too many viewers are connected already. Close one.');
+    }
+    return undefined;
+  }
+
+  /** Joins a viewer to the worker's picture. Its input passes only while it holds the lease. */
+  add(watcher: Watcher, viewerStream: Duplex, workerStream: Duplex): void {
+    const [lease, clipboard] = [this.#lease, (): ClipboardPolicy => this.#clipboard];
+    const relay = new Relay(viewerStream, workerStream, {
+      get revision() {
+        return lease.revision;
+      },
+      get clipboard() {
+        return clipboard();
+      },
+      admits: (revision) => watcher !== 'guest' && lease.admits(watcher, revision),
+    });
+
+    // Asked again, since a takeover may have begun while the worker's stream was being opened.
+    if (this.refusalOf(watcher)) {
+      relay.close();
+      return;
+    }
+
+    this.#relays.set(relay, watcher);
+    this.#onChange();
+    relay.closed.then(() => {
+      this.#relays.delete(relay);
+      this.#onChange();
+    });
+  }
+
+  setClipboard(policy: ClipboardPolicy): void {
+    this.#clipboard = policy;
+    for (const relay of this.#relays.keys()) {
+      relay.followGate();
+    }
+  }
+
+  followLease(): void {
+    if (this.#revisionSeen === this.#lease.revision) {
+      return;
+    }
+
+    this.#revisionSeen = this.#lease.revision;
+    for (const [relay, watcher] of this.#relays) {
+      if (watcher === 'guest' && this.#lease.isPrivate) {
+        relay.close();
+      }
+      relay.releaseHeld();
+      relay.followGate();
+    }
+  }
+
+  closeAll(): void {
+    for (const relay of this.#relays.keys()) {
+      relay.close();
+    }
+  }
+}

@@ -1,0 +1,114 @@
+/**
+ * A host's side of one viewer's clipboard. A worker deals only in plain UTF-8, so what is compressed is unpacked and
+ * measured here. The extended form's body is a word of flags, then:
+ *
+ *   caps: a greatest size for each format    provide: zlib of a length and the bytes for each format    others: nothing
+ */
+import { constants, deflateSync, inflateSync } from 'node:zlib';
+import { MAX_CLIPBOARD_BYTES } from '../protocol/limits.ts';
+import type { ClipboardMessage } from './client-messages.ts';
+import { ENCODING, encodeClipboard, encodeInteger, SERVER_MESSAGE } from './wire.ts';
+
+const TEXT = 1;
+const [CAPS, REQUEST, NOTIFY, PROVIDE] = [1 << 24, 1 << 25, 1 << 27, 1 << 28];
+const WORD = 4;
+
+export class ClipboardExchange {
+  readonly #mayPass: (direction: 'in' | 'out') => boolean;
+  readonly #say: (message: Buffer) => void;
+  /** The flags of the viewer's caps, once it has offered the extended form. */
+  #abilities: number | undefined;
+  #isUtf8 = false;
+  /** What the viewer was told of and has not fetched. */
+  #announced: string | undefined;
+
+  /** `say` sends the viewer a message. */
+  constructor(mayPass: (direction: 'in' | 'out') => boolean, say: (message: Buffer) => void) {
+    this.#mayPass = mayPass;
+    this.#say = say;
+  }
+
+  /** Takes the encodings that the viewer offers. */
+  meet(encodings: number[]): void {
+    this.#isUtf8 = encodings.includes(ENCODING.utf8Clipboard);
+    if (encodings.includes(ENCODING.extendedClipboard) && this.#abilities === undefined) {
+      this.#abilities = REQUEST | NOTIFY | PROVIDE;
+      this.#tell(CAPS | REQUEST | NOTIFY | PROVIDE | TEXT, encodeInteger(MAX_CLIPBOARD_BYTES));
+    }
+  }
+
+  /** Returns the text that the viewer has given, if the machine may have it. */
+  fromViewer({ extended, body }: ClipboardMessage): Buffer | undefined {
+    if (!extended) {
+      return this.#mayPass('in') ? toMachine(body.toString(this.#isUtf8 ? 'utf8' : 'latin1')) : undefined;
+    }
+
+    const flags = body.length >= WORD && this.#abilities !== undefined ? body.readInt32BE() : 0;
+    const asks = (action: number): boolean => (flags & action) !== 0 && (flags & TEXT) !== 0;
+    if (flags & CAPS) {
+      this.#abilities = flags;
+    } else if (asks(REQUEST)) {
+      this.#provide();
+    } else if (asks(NOTIFY) && this.#mayPass('in')) {
+      this.#tell(REQUEST | TEXT);
+    } else if (asks(PROVIDE) && this.#mayPass('in')) {
+      return toMachine(unpack(body.subarray(WORD)));
+    }
+    return undefined;
+  }
+
+  /** An empty text stands for one that was too long to pass. */
+  fromMachine(text: string): void {
+    if (!this.#mayPass('out')) {
+      return;
+    }
+
+    if (this.#isUtf8) {
+      this.#say(encodeClipboard(SERVER_MESSAGE.clipboard, Buffer.from(text)));
+    } else if (this.#abilities !== undefined) {
+      this.#announced = text || undefined;
+      if (this.#abilities & NOTIFY) {
+        this.#tell(NOTIFY | (text ? TEXT : 0));
+      } else {
+        this.#provide();
+      }
+    } else if (text) {
+      const latin1 = withLineEnds(text, '\n').replace(/[\u0100-\u{10ffff}]/gu, '?');
+      this.#say(encodeClipboard(SERVER_MESSAGE.clipboard, Buffer.from(latin1, 'latin1')));
+    }
+  }
+
+  #provide(): void {
+    if (this.#announced !== undefined && this.#mayPass('out')) {
+      const bytes = Buffer.from(`${withLineEnds(this.#announced, '\r\n')}\0`);
+      const packed = deflateSync(Buffer.concat([encodeInteger(bytes.length), bytes]), { level: 1 });
+      this.#tell(PROVIDE | TEXT, packed);
+    }
+    this.#announced = undefined;
+  }
+
+  #tell(flags: number, ...rest: Buffer[]): void {
+    this.#say(encodeClipboard(SERVER_MESSAGE.clipboard, Buffer.concat([encodeInteger(flags), ...rest]), true));
+  }
+}
+
+function withLineEnds(text: string, end: string): string {
+  return text.replace(/\r\n?|\n/g, end);
+}
+
+function toMachine(text: string): Buffer | undefined {
+  const bytes = Buffer.from(withLineEnds(text, '\n'));
+  return bytes.length > 0 && bytes.length <= MAX_CLIPBOARD_BYTES ? bytes : undefined;
+}
+
+/** Gives no text for what is broken or too long, which is no reason to end a takeover. */
+function unpack(packed: Buffer): string {
+  try {
+    // Each line's end has two bytes here.
+    const options = { finishFlush: constants.Z_SYNC_FLUSH, maxOutputLength: 2 * (MAX_CLIPBOARD_BYTES + WORD) };
+    const bytes = inflateSync(packed, options);
+    return bytes.toString('utf8', WORD, WORD + bytes.readUInt32BE()).replace(/\0$/, '');
+  } catch {
+    return '';
+  }
+}

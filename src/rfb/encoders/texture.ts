@@ -1,0 +1,43 @@
+/** Tells photographs from text, by how a sample of pixels differ from their right-hand neighbours. */
+import type { Rectangle } from '../../protocol/geometry.ts';
+import { COLOUR_BITS } from './encoder.ts';
+
+/** Text has hard edges on a flat ground. A plain area has too little in it to tell. */
+export type Texture = 'text' | 'photograph' | 'plain';
+
+const SAMPLED_ROWS = 6;
+const SAMPLES_PER_ROW = 22;
+/** A step of this much in one colour is an edge. */
+const EDGE = 24;
+
+export function textureOf(words: Int32Array, stride: number, { x, y, width, height }: Rectangle): Texture {
+  const step = Math.ceil(width / SAMPLES_PER_ROW);
+  let flat = 0;
+  let soft = 0;
+  let hard = 0;
+
+  for (let row = 0; row < SAMPLED_ROWS; row++) {
+    const start = (y + Math.floor(((row + 0.5) * height) / SAMPLED_ROWS)) * stride + x;
+    for (let index = start + (row % step); index < start + width - 1; index += step) {
+      const first = words[index] ?? 0;
+      const second = words[index + 1] ?? 0;
+      if (((first ^ second) & COLOUR_BITS) === 0) {
+        flat++;
+      } else if (isEdge(first, second, 0) || isEdge(first, second, 8) || isEdge(first, second, 16)) {
+        hard++;
+      } else {
+        soft++;
+      }
+    }
+  }
+
+  const all = flat + soft + hard;
+  if (flat >= all / 5 && hard > 0 && hard >= soft / 2) {
+    return 'text';
+  }
+  return flat < all * 0.8 ? 'photograph' : 'plain';
+}
+
+function isEdge(first: number, second: number, shift: number): boolean {
+  return Math.abs(((first >> shift) & 255) - ((second >> shift) & 255)) >= EDGE;
+}

@@ -1,0 +1,16 @@
+import { ClientFilter } from './client-filter.ts';
+import { ClipboardExchange } from './clipboard-exchange.ts';
+import { type Gate, passesClipboard } from './gate.ts';
+import { ServerFilter } from './server-filter.ts';
+import { UpdateFraming } from './update-framing.ts';
+
+/** The two filters of one connection, joined by what each must learn from the other. */
+export function createFilters(gate: Gate): { client: ClientFilter; server: ServerFilter } {
+  const framing = new UpdateFraming();
+  const server = new ServerFilter(framing, (text) => clipboard.fromMachine(text));
+  const clipboard: ClipboardExchange = new ClipboardExchange(
+    (direction) => passesClipboard(gate, direction),
+    (message) => server.say(message),
+  );
+  return { client: new ClientFilter(framing, gate, clipboard), server };
+}

@@ -1,0 +1,48 @@
+/** Auto: Speed while Quality is more than the link can carry, and Quality again once it is not. */
+import {
+  AUTO_DWELL_MS,
+  AUTO_EASE_MS,
+  AUTO_FAIR_BYTES_PER_MS,
+  AUTO_FAST_BYTES_PER_MS,
+  AUTO_SLOW_BYTES_PER_MS,
+  AUTO_STRAIN_MS,
+} from '../../../protocol/limits.ts';
+import type { Sample } from './link.ts';
+
+export class AutoMode {
+  mode: 'quality' | 'speed' = 'quality';
+  #since = 0;
+  #lastQueued = 0;
+  /** Of the updates that have queued in a row. One alone may be a browser that paused. */
+  #strain = { updates: 0, milliseconds: 0 };
+
+  note({ busyMs, hasQueued, isUrgent }: Sample, now: number): void {
+    if (isUrgent) {
+      const { updates, milliseconds } = this.#strain;
+      this.#strain = { updates: hasQueued ? updates + 1 : 0, milliseconds: hasQueued ? milliseconds + busyMs : 0 };
+      this.#lastQueued = hasQueued ? now : this.#lastQueued;
+    }
+  }
+
+  /** Whether time alone could bring Quality back. */
+  isWaiting(bytesPerMs: number): boolean {
+    return this.mode === 'speed' && bytesPerMs > AUTO_FAIR_BYTES_PER_MS;
+  }
+
+  decide(bytesPerMs: number, now: number): void {
+    const isStrained = this.#strain.updates > 1 && this.#strain.milliseconds >= AUTO_STRAIN_MS;
+    const isAtEase = bytesPerMs > AUTO_FAST_BYTES_PER_MS || now - this.#lastQueued >= AUTO_EASE_MS;
+
+    if (this.mode === 'quality' && isStrained && bytesPerMs < AUTO_SLOW_BYTES_PER_MS) {
+      this.#turn('speed', now);
+    } else if (this.isWaiting(bytesPerMs) && isAtEase && now - this.#since >= AUTO_DWELL_MS) {
+      this.#turn('quality', now);
+    }
+  }
+
+  #turn(mode: AutoMode['mode'], now: number): void {
+    this.mode = mode;
+    this.#since = now;
+    this.#strain = { updates: 0, milliseconds: 0 };
+  }
+}
