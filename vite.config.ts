@@ -12,6 +12,7 @@ export default defineConfig({
     emptyOutDir: true,
     // React changes less often than the console, so it stays in a browser's cache across upgrades.
     rolldownOptions: {
+      input: ['src/web/index.html', 'src/web/watch.html'],
       output: { codeSplitting: { groups: [{ name: 'react', test: /node_modules.react(-dom)?\// }] } },
     },
     license: { fileName: 'assets/licenses.txt' },

@@ -74,6 +74,15 @@ test('the console works behind a proxy under a path', async () => {
 
   await page.reload();
   await liveScreen(page);
+  const { url } = await codesk.owner.createViewLink({ machine: 'desk' });
+  const guest = await page.context().newPage();
+  await guest.goto(url.replace(codesk.url, proxy.url));
+  await liveScreen(guest);
+  await guest.close();
+
+  await takeControl(page);
+  await page.getByRole('button', { name: 'Give back' }).click();
+  await page.getByRole('button', { name: 'Take control' }).waitFor();
   await page.getByRole('link', { name: 'Machines' }).click();
   await page.getByRole('img', { name: 'The screen of desk' }).waitFor();
 

@@ -246,7 +246,7 @@ test('a hidden tab stops watching, unless it holds control', async () => {
   await setVisibility(page, 'visible');
   await takeControl(page);
   await setVisibility(page, 'hidden');
-  await button(page, 'Keyboard').click();
+  await page.locator('textarea').focus();
   expect(await viewers()).toBe(1);
 
   await button(page, 'Give back').click();

@@ -59,7 +59,7 @@ export function IconButton({ label, ...rest }: ButtonProps & { label: string; ic
         <Tooltip.Content
           sideOffset={6}
           collisionPadding={8}
-          className="rounded-md bg-ink px-2 py-1 text-xs text-surface"
+          className="z-20 rounded-md bg-ink px-2 py-1 text-xs text-surface"
         >
           {label}
         </Tooltip.Content>

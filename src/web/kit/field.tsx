@@ -2,15 +2,16 @@ import { Check } from 'lucide-react';
 import { Checkbox } from 'radix-ui';
 import { type ComponentProps, type ReactNode, useId } from 'react';
 
+/** Below 16 px, Safari on a phone zooms in on a field that gets the focus. */
+const BOX =
+  'h-8 min-w-0 rounded-md border border-line-strong bg-surface px-2.5 text-ink placeholder:text-muted focus-visible:outline-offset-0 pointer-coarse:h-10 pointer-coarse:text-base';
+
 export function Input({ className = '', ...rest }: ComponentProps<'input'>): ReactNode {
-  // Below 16 px, Safari on a phone zooms in on a field that gets the focus.
-  return (
-    <input
-      autoComplete="off"
-      className={`h-8 min-w-0 rounded-md border border-line-strong bg-surface px-2.5 text-ink placeholder:text-muted focus-visible:outline-offset-0 pointer-coarse:h-10 pointer-coarse:text-base ${className}`}
-      {...rest}
-    />
-  );
+  return <input autoComplete="off" className={`${BOX} ${className}`} {...rest} />;
+}
+
+export function Select({ className = '', ...rest }: ComponentProps<'select'>): ReactNode {
+  return <select className={`${BOX} ${className}`} {...rest} />;
 }
 
 interface Labelled {

@@ -6,7 +6,21 @@ import type { Icon } from './spinner.tsx';
 const item =
   'flex h-8 cursor-pointer items-center gap-2 rounded-md px-2 outline-none data-highlighted:bg-ink/8 pointer-coarse:h-10';
 
-export function Menu({ trigger, children }: { trigger: ReactNode; children: ReactNode }): ReactNode {
+interface MenuProps {
+  trigger: ReactNode;
+  /** Puts the focus somewhere other than on the trigger. */
+  onClosed?: (() => void) | undefined;
+  children: ReactNode;
+}
+
+export function Menu({ trigger, onClosed, children }: MenuProps): ReactNode {
+  function placeFocus(event: Event): void {
+    if (onClosed) {
+      event.preventDefault();
+      onClosed();
+    }
+  }
+
   return (
     <DropdownMenu.Root>
       <DropdownMenu.Trigger asChild>{trigger}</DropdownMenu.Trigger>
@@ -14,7 +28,8 @@ export function Menu({ trigger, children }: { trigger: ReactNode; children: Reac
         <DropdownMenu.Content
           align="end"
           sideOffset={6}
-          className="max-w-72 min-w-44 rounded-lg border bg-surface p-1 shadow-float outline-none"
+          onCloseAutoFocus={placeFocus}
+          className="z-20 max-h-(--radix-dropdown-menu-content-available-height) max-w-72 min-w-44 overflow-y-auto rounded-lg border bg-surface p-1 shadow-float outline-none"
         >
           {children}
         </DropdownMenu.Content>
@@ -28,7 +43,7 @@ export function MenuLabel({ children }: { children: ReactNode }): ReactNode {
 }
 
 interface ItemProps {
-  icon: Icon;
+  icon?: Icon;
   onSelect: () => void;
   children: ReactNode;
 }
@@ -36,7 +51,7 @@ interface ItemProps {
 export function MenuItem({ icon: Mark, onSelect, children }: ItemProps): ReactNode {
   return (
     <DropdownMenu.Item className={item} onSelect={onSelect}>
-      <Mark className="text-muted" />
+      {Mark && <Mark className="text-muted" />}
       {children}
     </DropdownMenu.Item>
   );
@@ -49,7 +64,7 @@ export function MenuChoices({ value, children }: { value: string; children: Reac
 export function MenuChoice({ value, icon: Mark, onSelect, children }: ItemProps & { value: string }): ReactNode {
   return (
     <DropdownMenu.RadioItem value={value} className={item} onSelect={onSelect}>
-      <Mark className="text-muted" />
+      {Mark && <Mark className="text-muted" />}
       {children}
       <DropdownMenu.ItemIndicator className="ml-auto">
         <Check />

@@ -1,10 +1,14 @@
-import { Eye, PanelRightClose, PanelRightOpen, Power, Trash2 } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { Eye, PanelRightClose, PanelRightOpen, Power, Share2, Trash2 } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
 import { useLocation } from 'wouter';
 import type { Machine } from '../../protocol/machine.ts';
-import { IconButton } from '../kit/button.tsx';
+import { Button, IconButton } from '../kit/button.tsx';
 import { ConfirmButton } from '../kit/confirm-button.tsx';
+import { Problem } from '../kit/problem.tsx';
 import { useSession } from '../session/session.ts';
+import { useRequest } from '../session/use-request.ts';
+import { ClipboardMenu } from './clipboard-menu.tsx';
+import { ShareDialog } from './share-dialog.tsx';
 import { StateBadge } from './state-badge.tsx';
 import { summaryOf } from './summary.ts';
 
@@ -18,22 +22,32 @@ interface MachineHeaderProps {
 export function MachineHeader({ machine, wide, onWide }: MachineHeaderProps): ReactNode {
   const { client } = useSession();
   const [, navigate] = useLocation();
-  const { id, name, kind, state, viewers } = machine;
+  const { run, problem } = useRequest();
+  const [isSharing, setSharing] = useState(false);
+  const { id, name, kind, state, viewers, guests = 0 } = machine;
   const sandbox = kind === 'sandbox';
 
   return (
-    <header className="flex h-14 shrink-0 items-center gap-3 pl-2 sm:pl-0.5">
-      <h1 className="truncate text-lg font-semibold tracking-tight">{name}</h1>
+    <header className="flex min-h-14 shrink-0 flex-wrap items-center gap-x-3 pl-2 sm:pl-0.5">
+      <h1 className="max-w-[30cqw] truncate text-lg font-semibold tracking-tight">{name}</h1>
       <StateBadge state={state} />
-      <p className="truncate text-muted max-md:hidden">{summaryOf(machine)}</p>
-      {viewers > 1 && (
+      <p className="flex-1 truncate text-muted max-md:hidden">{summaryOf(machine)}</p>
+      {(viewers > 1 || guests > 0) && (
         <p className="flex shrink-0 items-center gap-1.5 text-muted max-md:hidden">
           <Eye />
-          {viewers} viewers
+          {viewers + guests} viewers{guests > 0 && `, ${guests} by link`}
         </p>
       )}
 
-      <div className="ml-auto flex gap-1">
+      <div className="ml-auto flex sm:gap-1">
+        <ClipboardMenu
+          policy={machine.settings.clipboard}
+          onChoose={(clipboard) => run(() => client.changeMachine(id, { clipboard }))}
+        />
+        <Button variant="ghost" icon={Share2} aria-haspopup="dialog" onClick={() => setSharing(true)}>
+          <span className="max-sm:sr-only">Share</span>
+        </Button>
+        {isSharing && <ShareDialog machine={machine} onClose={() => setSharing(false)} />}
         {sandbox && (
           <ConfirmButton
             variant="ghost"
@@ -60,7 +74,7 @@ export function MachineHeader({ machine, wide, onWide }: MachineHeaderProps): Re
               action: () => client.stopMachine(id),
             }}
           >
-            Stop
+            <span className="max-sm:sr-only">Stop</span>
           </ConfirmButton>
         )}
         <IconButton
@@ -70,6 +84,7 @@ export function MachineHeader({ machine, wide, onWide }: MachineHeaderProps): Re
           className="max-lg:hidden"
         />
       </div>
+      <Problem message={problem} className="mb-2 w-full" />
     </header>
   );
 }

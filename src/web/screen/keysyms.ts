@@ -1,22 +1,32 @@
 /** X keysyms, which is how RFB names keys. */
-
-const UNICODE_KEYSYMS = 0x0100_0000;
-const LAST_LATIN_1 = 0xff;
+import { parseKeys, parseText } from '../../protocol/keys.ts';
+import type { PictureClient } from './picture-client.ts';
 
 /** Keys that put no text in a field, by their names in a keyboard event. */
-export const editingKeysyms = new Map([
-  ['Backspace', 0xff08],
-  ['Enter', 0xff0d],
-  ['ArrowLeft', 0xff51],
-  ['ArrowUp', 0xff52],
-  ['ArrowRight', 0xff53],
-  ['ArrowDown', 0xff54],
-  ['Delete', 0xffff],
+export const editingKeys = new Map([
+  ['Backspace', 'BackSpace'],
+  ['Enter', 'Return'],
+  ['ArrowLeft', 'Left'],
+  ['ArrowUp', 'Up'],
+  ['ArrowRight', 'Right'],
+  ['ArrowDown', 'Down'],
+  ['Delete', 'Delete'],
 ]);
 
-export function keysymsOf(text: string): number[] {
-  return Array.from(text, (character) => {
-    const point = character.codePointAt(0) ?? 0;
-    return point <= LAST_LATIN_1 ? point : UNICODE_KEYSYMS + point;
-  });
+export function typeText(client: PictureClient, text: string): void {
+  // No key gives a control character, but for these three.
+  for (const keysym of parseText(text.replace(/[^\P{Cc}\t\r\n]/gu, ''))) {
+    client.sendKey(keysym, null);
+  }
+}
+
+/** Such as "ctrl+alt+Delete". */
+export function pressKeys(client: PictureClient, keys: string): void {
+  const chord = parseKeys(keys).flat();
+  for (const keysym of chord) {
+    client.sendKey(keysym, null, true);
+  }
+  for (const keysym of chord.reverse()) {
+    client.sendKey(keysym, null, false);
+  }
 }

@@ -1,52 +1,76 @@
 /** A running machine's live screen, in a frame that shows who holds control. */
-import { type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react';
+import { ChevronDown, Maximize, Minimize } from 'lucide-react';
+import { type ReactNode, useRef, useState } from 'react';
+import { useSearchParams } from 'wouter';
 import type { Machine } from '../../protocol/machine.ts';
 import { ControlBar } from '../control/control-bar.tsx';
 import { useStanding } from '../control/use-standing.tsx';
+import { Button, IconButton } from '../kit/button.tsx';
 import { Spinner } from '../kit/spinner.tsx';
+import { Glass, type Zoom } from './glass.tsx';
+import { KeyField } from './key-field.tsx';
+import { KeysMenu } from './keys-menu.tsx';
+import { modeOf } from './mode.ts';
 import { SoftKeyboard } from './soft-keyboard.tsx';
-import { usePicture } from './use-picture.ts';
+import { Statistics } from './statistics.tsx';
+import { type Notice, useClipboard } from './use-clipboard.ts';
+import { useFullScreen } from './use-full-screen.ts';
+import { useMachinePicture } from './use-machine-picture.ts';
+import { ViewMenu } from './view-menu.tsx';
+
+/** In full screen the bars slide away, until their tab is pointed at or something in them is in use. */
+const DRAWER =
+  'absolute inset-x-0 top-0 z-10 flex -translate-y-full flex-col transition-transform hover:translate-y-0 focus-within:translate-y-0 has-aria-expanded:translate-y-0 data-[needed=true]:translate-y-0';
 
 /** `caption` goes under the picture, unless this tab has control. */
 export function Screen({ machine, caption }: { machine: Machine; caption: ReactNode }): ReactNode {
   const frame = useRef<HTMLElement>(null);
-  const glass = useRef<HTMLDivElement>(null);
+  const target = useRef<HTMLDivElement>(null);
+  const field = useRef<HTMLTextAreaElement>(null);
+  const [query, setQuery] = useSearchParams();
+  const [zoom, setZoom] = useState<Zoom>('fit');
+  const [showsStatistics, setShowsStatistics] = useState(false);
+
   const standing = useStanding(machine);
-  const { rfb, problem } = usePicture(machine, glass);
   const controlling = standing.holder === 'you';
-  const canvas = rfb && glass.current?.querySelector('canvas');
-  const { width, height } = canvas ?? machine.settings.size;
+  const mode = modeOf(query);
+  const picture = useMachinePicture(machine, mode, target);
+  const { client, size = machine.settings.size } = picture;
+  const controlled = controlling ? client : undefined;
+  const { notice, sendClipboard, ...clipboard } = useClipboard(controlled, machine.settings.clipboard);
+  const [isFull, setFull] = useFullScreen(controlling);
 
-  useEffect(() => {
-    if (!rfb || !canvas) {
-      return;
-    }
+  const isTouch = matchMedia('(pointer: coarse)').matches;
+  const focusScreen = (): void => field.current?.focus({ preventScroll: true });
+  const refocus = controlled && !isTouch ? focusScreen : undefined;
 
-    rfb.viewOnly = !controlling;
-    rfb.showDotCursor = controlling;
-    canvas.tabIndex = controlling ? 0 : -1;
-    canvas.role = controlling ? 'application' : 'img';
-    canvas.ariaLabel = controlling ? "The machine's screen. Shift+Escape leaves it." : "The machine's screen";
-
-    // A reconnection must not send the rest of a note to the machine.
-    if (controlling && !(document.activeElement instanceof HTMLInputElement)) {
-      rfb.focus({ preventScroll: true });
-    }
-  }, [rfb, canvas, controlling]);
-
-  function leaveOnShiftEscape(event: KeyboardEvent): void {
-    if (event.key !== 'Escape' || !event.shiftKey) {
-      return;
-    }
-
-    event.preventDefault();
-    event.stopPropagation();
-    // The real release of Shift will come after the focus has left, where noVNC does not hear it.
-    for (const code of ['ShiftLeft', 'ShiftRight']) {
-      event.target.dispatchEvent(new window.KeyboardEvent('keyup', { key: 'Shift', code }));
-    }
-    frame.current?.querySelector('input')?.focus();
-  }
+  const footer = (
+    <footer className="flex min-h-11 shrink-0 items-center bg-surface py-1.5 pr-1.5 pl-3">
+      <div className="mr-2 flex min-w-0 flex-1 items-center gap-3">{controlled ? <KeyboardHint /> : caption}</div>
+      {controlled && <SoftKeyboard client={controlled} />}
+      {controlled && (
+        <KeysMenu client={controlled} onSendClipboard={sendClipboard} focusScreen={focusScreen} isTouch={isTouch} />
+      )}
+      <ViewMenu
+        zoom={zoom}
+        onZoom={setZoom}
+        mode={mode}
+        onMode={(chosen) => setQuery({ mode: chosen }, { replace: true })}
+        showsStatistics={showsStatistics}
+        onStatistics={setShowsStatistics}
+        onClosed={refocus}
+      />
+      <IconButton
+        label={isFull ? 'Leave full screen' : 'Full screen'}
+        icon={isFull ? Minimize : Maximize}
+        onClick={({ currentTarget }) => {
+          setFull(!isFull);
+          currentTarget.blur();
+          refocus?.();
+        }}
+      />
+    </footer>
+  );
 
   return (
     <section
@@ -54,37 +78,65 @@ export function Screen({ machine, caption }: { machine: Machine; caption: ReactN
       aria-label="Screen"
       data-tone={standing.tone}
       data-holder={standing.holder}
-      className="group @container flex min-h-0 flex-col overflow-hidden rounded-xl border-3 border-tone bg-tone shadow-card"
+      className={`group @container flex min-h-0 flex-col overflow-hidden bg-tone ${isFull ? 'fixed inset-0 z-10' : 'rounded-xl border-3 border-tone shadow-card'}`}
     >
-      <ControlBar machine={machine} standing={standing} />
-
-      <div style={{ aspectRatio: width / height }} className="relative max-h-[85dvh] min-h-32 w-full bg-glass">
-        <div
-          ref={glass}
-          data-testid="screen"
-          data-connected={rfb !== undefined}
-          onKeyDownCapture={leaveOnShiftEscape}
-          className={`absolute inset-0 *:overflow-hidden! ${controlling ? '' : 'pointer-coarse:**:pointer-events-none **:cursor-default!'}`}
-        />
-        {!rfb && (
-          <p role="status" className="absolute inset-0 flex items-center justify-center gap-2 p-6 text-white/75">
-            <Spinner />
-            {problem === undefined ? 'Connecting to the screen…' : `${problem} Trying again…`}
-          </p>
+      <div
+        data-needed={standing.holder === 'asking' || machine.takeover?.asked_by !== undefined}
+        className={isFull ? DRAWER : 'contents'}
+      >
+        <ControlBar machine={machine} standing={standing} />
+        {isFull && footer}
+        {isFull && (
+          <button
+            type="button"
+            className="absolute top-full left-1/2 flex h-5 -translate-x-1/2 items-center gap-1 rounded-b-md bg-tone px-2.5 text-xs whitespace-nowrap text-on-tone pointer-coarse:h-8"
+          >
+            {standing.headline}
+            <ChevronDown />
+          </button>
         )}
       </div>
 
-      <footer className="flex min-h-11 shrink-0 items-center gap-3 bg-surface py-1.5 pr-1.5 pl-3">
-        {controlling && rfb ? (
-          <>
-            <KeyboardHint />
-            <SoftKeyboard rfb={rfb} />
-          </>
-        ) : (
-          caption
+      <div
+        style={isFull ? undefined : { aspectRatio: size.width / size.height }}
+        className={`relative w-full bg-glass ${isFull ? 'flex-1' : `max-h-[85dvh] min-h-32 ${zoom === 'fit' ? '' : 'max-lg:min-h-[55dvh]'}`}`}
+      >
+        <Glass picture={picture} target={target} zoom={zoom} onZoom={setZoom} controlling={controlling} />
+        {controlled && (
+          <KeyField
+            ref={field}
+            client={controlled}
+            {...clipboard}
+            onLeave={() => frame.current?.querySelector('input')?.focus()}
+          />
         )}
-      </footer>
+        {client && showsStatistics && <Statistics client={client} mode={mode} />}
+        {controlled && notice && <NoticeBar notice={notice} />}
+        {!client && (
+          <p role="status" className="absolute inset-0 flex items-center justify-center gap-2 p-6 text-white/75">
+            <Spinner />
+            {picture.status}
+          </p>
+        )}
+      </div>
+      {!isFull && footer}
     </section>
+  );
+}
+
+function NoticeBar({ notice: { message, onCopy } }: { notice: Notice }): ReactNode {
+  return (
+    <p
+      role="status"
+      className="absolute inset-x-2 bottom-2 mx-auto flex w-fit items-center gap-3 rounded-lg border bg-surface px-3 py-2 shadow-float"
+    >
+      {message}
+      {onCopy && (
+        <Button onMouseDown={(event) => event.preventDefault()} onClick={onCopy}>
+          Copy it here
+        </Button>
+      )}
+    </p>
   );
 }
 
@@ -93,10 +145,10 @@ function KeyboardHint(): ReactNode {
 
   return (
     <div className="flex-1 text-muted">
-      <p className="hidden pointer-coarse:block">Tap a field, then open the keyboard.</p>
+      <p className="hidden pointer-coarse:block">Tap a field, then the keyboard. Pinch to zoom.</p>
       <p className="pointer-coarse:hidden">
-        <span className="group-has-[canvas:focus]:hidden">Click the screen or tab to it to type.</span>
-        <span className="hidden font-medium text-tone-ink group-has-[canvas:focus]:inline">
+        <span className="group-has-[textarea:focus]:hidden">Click the screen or tab to it to type.</span>
+        <span className="hidden font-medium text-tone-ink group-has-[textarea:focus]:inline">
           Your keys go to the machine.
         </span>{' '}
         <kbd className={key}>Shift</kbd> + <kbd className={key}>Esc</kbd> leaves the screen.

@@ -1,35 +1,27 @@
-import type RFB from '@novnc/novnc';
 import { Keyboard } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useRef } from 'react';
 import { Button } from '../kit/button.tsx';
-import { editingKeysyms, keysymsOf } from './keysyms.ts';
+import { editingKeys, pressKeys, typeText } from './keysyms.ts';
+import type { PictureClient } from './picture-client.ts';
 
 /**
  * A phone shows its keyboard only for a field, so a hidden one takes the text and passes it on as keys. It is a password
  * field, in which keyboards neither correct words nor learn them, and it is always empty.
  */
-export function SoftKeyboard({ rfb }: { rfb: RFB }): ReactNode {
+export function SoftKeyboard({ client }: { client: PictureClient }): ReactNode {
   const field = useRef<HTMLInputElement>(null);
 
-  function sendText(text: string): void {
-    for (const keysym of keysymsOf(text)) {
-      rfb.sendKey(keysym, null);
-    }
-  }
-
   function sendEditingKey(event: KeyboardEvent): void {
-    const keysym = editingKeysyms.get(event.key);
-    if (keysym !== undefined) {
+    const key = editingKeys.get(event.key);
+    if (key !== undefined) {
       event.preventDefault();
-      rfb.sendKey(keysym, null);
+      pressKeys(client, key);
     }
   }
 
   return (
-    <div className="relative flex rounded-md outline-offset-1 outline-focus has-[input:focus]:outline-2">
-      <Button icon={Keyboard} onClick={() => field.current?.focus()}>
-        Keyboard
-      </Button>
+    <div className="relative hidden rounded-md any-pointer-coarse:flex outline-offset-1 outline-focus has-[input:focus]:outline-2">
+      <Button variant="ghost" icon={Keyboard} aria-label="Keyboard" onClick={() => field.current?.focus()} />
       <input
         ref={field}
         type="password"
@@ -37,7 +29,7 @@ export function SoftKeyboard({ rfb }: { rfb: RFB }): ReactNode {
         autoComplete="off"
         tabIndex={-1}
         value=""
-        onChange={(event) => sendText(event.target.value)}
+        onChange={(event) => typeText(client, event.target.value)}
         onKeyDown={sendEditingKey}
         className="pointer-events-none absolute size-px text-base opacity-0"
       />

@@ -1,76 +1,77 @@
-import type RFB from '@novnc/novnc';
-import { type RefObject, useEffect, useState } from 'react';
-import { Failure } from '../../protocol/failure.ts';
-import type { Machine } from '../../protocol/machine.ts';
-import { viewer } from '../control/viewer.ts';
+import { type RefObject, useEffect, useEffectEvent, useState } from 'react';
+import type { Size } from '../../protocol/geometry.ts';
+import type { PictureMode } from '../../protocol/picture.ts';
 import { keepConnected } from '../live/keep-connected.ts';
-import { useTabVisible } from '../live/use-tab-visible.ts';
-import { useSession } from '../session/session.ts';
+import type { PictureClient } from './picture-client.ts';
 
 export interface Picture {
   /** Present while connected. */
-  rfb?: RFB;
-  /** Present from a lost connection until the next one. */
-  problem?: string;
+  client?: PictureClient;
+  size?: Size;
+  /** Present from a lost connection until the next one, with the error if there was one. */
+  lost?: { error: unknown };
 }
 
-/** Keeps a running machine's picture in an element, across lost connections and restarts of its desktop. */
-export function usePicture({ id, epoch, takeover }: Machine, target: RefObject<HTMLElement | null>): Picture {
-  const session = useSession();
-  const [picture, setPicture] = useState<Picture>({});
+/** Gives the address for one connection. */
+export type Source = () => Promise<string>;
 
-  // An open socket tells the host that someone is watching, and so that a request needs no desktop notification.
-  const wanted = useTabVisible() || takeover?.viewer === viewer;
+/** Keeps a picture in an element, across lost connections, for as long as it has the same source. */
+export function usePicture(
+  source: Source | undefined,
+  mode: PictureMode,
+  target: RefObject<HTMLElement | null>,
+): Picture {
+  const [picture, setPicture] = useState<Picture>({});
+  const currentMode = useEffectEvent(() => mode);
 
   useEffect(() => {
     const element = target.current;
-    if (!wanted || !element || epoch === undefined) {
+    if (!source || !element) {
       return undefined;
     }
 
     const disconnect = keepConnected({
       async connect(signal: AbortSignal, onUp: () => void): Promise<void> {
-        const url = await session.client.socketUrl({ for: 'screen', machine: id, viewer });
+        const url = await source();
         // A browser remembers a failed import until a reload, so it is tried only once the hub has answered.
-        const { default: Client } = await import('@novnc/novnc');
+        const { PictureClient } = await import('./picture-client.ts');
         signal.throwIfAborted();
 
-        await show(new Client(element, url), signal, (rfb) => {
-          setPicture({ rfb });
+        const client = new PictureClient(element, new WebSocket(url), currentMode());
+        await show(client, signal, () => {
+          setPicture({ client, size: client.screenSize });
           onUp();
         });
       },
-      onDown: (error) => setPicture({ problem: isLoss(error) ? 'The picture was lost.' : session.explain(error) }),
+      onDown: (error) => setPicture(({ size }) => ({ size, lost: { error } })),
     });
 
     return () => {
       disconnect();
       setPicture({});
     };
-  }, [session, id, epoch, wanted, target]);
+  }, [source, target]);
+
+  useEffect(() => {
+    if (picture.client) {
+      picture.client.mode = mode;
+    }
+  }, [picture.client, mode]);
 
   return picture;
 }
 
 /** Settles when the connection has ended. */
-function show(rfb: RFB, signal: AbortSignal, onConnect: (rfb: RFB) => void): Promise<void> {
-  rfb.viewOnly = true;
-  rfb.scaleViewport = true;
-  rfb.background = 'transparent';
-
-  const disconnect = (): void => rfb.disconnect();
+function show(client: PictureClient, signal: AbortSignal, onNews: () => void): Promise<void> {
+  const disconnect = (): void => client.disconnect();
   signal.addEventListener('abort', disconnect);
-  rfb.addEventListener('connect', () => onConnect(rfb), { signal });
+  client.addEventListener('connect', onNews, { signal });
+  client.addEventListener('screensize', onNews, { signal });
 
   return new Promise((resolve) => {
-    rfb.addEventListener('disconnect', () => {
+    client.addEventListener('disconnect', () => {
       signal.removeEventListener('abort', disconnect);
       resolve();
     });
   });
-}
-
-/** Whether the connection failed, as against being refused for a reason that is worth reading. */
-function isLoss(error: unknown): boolean {
-  return error === undefined || (error instanceof Failure && error.code === 'outcome_unknown');
 }

@@ -1,0 +1,159 @@
+/**
+ * Passes a person's keys from a hidden field to noVNC. An input method and dead keys work only in a field, so whatever
+ * they compose there is typed as text; every other key is handed on as the event that it was.
+ */
+import { pressKeys, typeText } from './keysyms.ts';
+import type { PictureClient } from './picture-client.ts';
+
+/** The key code of every key that an input method takes. */
+const COMPOSING = 229;
+const MODIFIERS = ['Control', 'Alt', 'Shift', 'Meta'];
+const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.platform);
+
+export interface KeyHandlers {
+  /** Says whether the keys that paste should go on to the machine. */
+  onPaste(text: string): boolean;
+  onCopyKey(): void;
+  onLeave(): void;
+}
+
+export class KeyRelay {
+  readonly #client: PictureClient;
+  readonly #field: HTMLTextAreaElement;
+  readonly #handlers: KeyHandlers;
+  /** The modifiers that were handed on, by their codes. */
+  readonly #held = new Map<string, string>();
+  /** It waits for the browser's paste, so that the text reaches the machine first. */
+  #pasteKey: KeyboardEvent | undefined;
+
+  constructor(client: PictureClient, field: HTMLTextAreaElement, handlers: KeyHandlers, signal: AbortSignal) {
+    this.#client = client;
+    this.#field = field;
+    this.#handlers = handlers;
+
+    field.addEventListener('keydown', (event) => this.#keyDown(event), { signal });
+    field.addEventListener('keyup', (event) => this.#keyUp(event), { signal });
+    field.addEventListener('paste', (event) => this.#paste(event), { signal });
+    field.addEventListener('blur', () => this.#releaseAll(), { signal });
+    field.addEventListener('compositionend', () => this.#typeField(), { signal });
+    field.addEventListener('input', (event) => isComposing(event) || this.#typeField(), { signal });
+  }
+
+  #keyDown(event: KeyboardEvent): void {
+    const { key, code, ctrlKey, metaKey, shiftKey, altKey } = event;
+    this.#sendPasteKey();
+    this.#releaseLost(event);
+    if (isComposing(event) || event.keyCode === COMPOSING || !isForNoVnc(key)) {
+      return;
+    }
+
+    if (key === 'Escape' && shiftKey) {
+      event.preventDefault();
+      this.#handlers.onLeave();
+      return;
+    }
+
+    // AltGr has done its work once it has chosen a character. Windows sends it as the left Control and the right Alt.
+    const isAltGr = this.#held.has('ControlLeft') && this.#held.has('AltRight') && /^[^a-z\d]$/i.test(key);
+    if (key === 'AltGraph' || isAltGr) {
+      this.#release('ControlLeft');
+      this.#release('AltRight');
+    }
+    if (key === 'AltGraph') {
+      return;
+    }
+
+    // On a layout without Latin letters, a shortcut goes by the key's place.
+    const isShortcut = (ctrlKey || metaKey) && !altKey && !event.getModifierState('AltGraph');
+    const letter = isShortcut && /^[^\p{ASCII}\p{Script=Latin}]$/u.test(key) ? /^Key(.)$/.exec(code)?.[1] : undefined;
+    const name = letter ? (shiftKey ? letter : letter.toLowerCase()) : key;
+    const relayed = copyOf(event, name);
+    if ((isShortcut && /^v$/i.test(name)) || (shiftKey && name === 'Insert')) {
+      this.#pasteKey = relayed;
+      setTimeout(() => this.#sendPasteKey());
+      return;
+    }
+
+    if (isShortcut && /^([cx]|Insert)$/i.test(name)) {
+      this.#handlers.onCopyKey();
+    }
+    if (MODIFIERS.includes(key)) {
+      this.#held.set(code, key);
+    }
+    event.preventDefault();
+    this.#client.canvas.dispatchEvent(relayed);
+  }
+
+  #keyUp(event: KeyboardEvent): void {
+    this.#sendPasteKey();
+    this.#held.delete(event.code);
+    // Alt alone would give the focus to the browser's menu.
+    event.preventDefault();
+    this.#client.canvas.dispatchEvent(copyOf(event, event.key));
+  }
+
+  #paste(event: ClipboardEvent): void {
+    event.preventDefault();
+    if (!this.#handlers.onPaste(event.clipboardData?.getData('text/plain') ?? '')) {
+      this.#pasteKey = undefined;
+    } else if (this.#pasteKey) {
+      this.#sendPasteKey();
+    } else {
+      pressKeys(this.#client, 'ctrl+v');
+    }
+  }
+
+  #sendPasteKey(): void {
+    if (this.#pasteKey) {
+      this.#client.canvas.dispatchEvent(this.#pasteKey);
+      this.#pasteKey = undefined;
+    }
+  }
+
+  /** Browsers differ on whether the last `input` comes before or after `compositionend`. The first empties the field. */
+  #typeField(): void {
+    const text = this.#field.value;
+    this.#field.value = '';
+    typeText(this.#client, text);
+  }
+
+  /** The system keeps the release of a shortcut of its own, such as the one for a screenshot. */
+  #releaseLost(event: KeyboardEvent): void {
+    for (const [code, key] of this.#held) {
+      if (event.isTrusted && code !== event.code && !event.getModifierState(key)) {
+        this.#release(code);
+      }
+    }
+  }
+
+  #release(code: string): void {
+    if (this.#held.delete(code)) {
+      this.#client.canvas.dispatchEvent(new KeyboardEvent('keyup', { code }));
+    }
+  }
+
+  #releaseAll(): void {
+    this.#held.clear();
+    this.#client.releaseKeys();
+  }
+}
+
+function isComposing(event: Event): boolean {
+  return 'isComposing' in event && event.isComposing === true;
+}
+
+/** A named key or one 16-bit character. A dead key that does not combine gives two, which the field takes as text. */
+function isForNoVnc(key: string): boolean {
+  return key.length === 1 || (/^[A-Z][A-Za-z\d]+$/.test(key) && key !== 'Dead' && key !== 'Process');
+}
+
+/** Command does on a Mac what Control does on the machine. */
+function copyOf({ type, code, location, keyCode, metaKey }: KeyboardEvent, key: string): KeyboardEvent {
+  return new KeyboardEvent(type, {
+    key: IS_APPLE && key === 'Meta' ? 'Control' : key,
+    code,
+    location,
+    keyCode,
+    metaKey,
+  });
+}

@@ -1,0 +1,162 @@
+/** noVNC, taught Codesk's modes, its clipboard, a measure of the link, and a pointer that reaches every pixel. */
+import RFB, { type Gesture } from '@novnc/novnc';
+import type { Point, Size } from '../../protocol/geometry.ts';
+import { ECHO_MS, PICTURE_SILENCE_MS } from '../../protocol/limits.ts';
+import { OWN_ENCODING, type PictureMode, QUALITY_LEVEL } from '../../protocol/picture.ts';
+
+/** CopyRect, Tight, DesktopSize, Fence, ContinuousUpdates, and VMware's cursor with alpha. */
+const ENCODINGS = [1, 7, -223, -312, -313, 0x574d5664, OWN_ENCODING.screenSize, OWN_ENCODING.utf8Clipboard];
+const FIRST_QUALITY_LEVEL = -32;
+const FENCE_REQUEST = 0x80000000;
+const FENCE_BYTES = 8;
+
+export class PictureClient extends RFB {
+  /** Counted from the start of the connection. */
+  readonly totals = { bytes: 0, updates: 0 };
+  roundTripMs: number | undefined;
+  /** The machine's own, of which Speed shows three quarters. A `screensize` event tells of a change. */
+  screenSize: Size = { width: 0, height: 0 };
+  /** Is given what two fingers do, and says whether it has taken the gesture for the view. */
+  onTwoFingers: (phase: string, gesture: Gesture) => boolean = () => false;
+
+  #mode: PictureMode;
+  #echoSentAt: number | undefined;
+  #heardAt = performance.now();
+  /** In the window. Unlike the mouse events that noVNC reads, it has fractions of a CSS pixel. */
+  #mouse: Point | undefined;
+
+  constructor(target: HTMLElement, socket: WebSocket, mode: PictureMode) {
+    super(target, socket);
+    this.#mode = mode;
+    this.viewOnly = true;
+    this.focusOnClick = false;
+    this.scaleViewport = true;
+    this.background = 'transparent';
+
+    socket.addEventListener('message', ({ data }: MessageEvent<ArrayBuffer>) => {
+      this.totals.bytes += data.byteLength;
+      this.#heardAt = performance.now();
+    });
+    const ending = new AbortController();
+    const follow = ({ clientX: x, clientY: y, pointerType }: PointerEvent): void => {
+      this.#mouse = pointerType === 'touch' ? undefined : { x, y };
+    };
+    for (const name of ['pointermove', 'pointerdown', 'pointerup'] as const) {
+      window.addEventListener(name, follow, { capture: true, signal: ending.signal });
+    }
+
+    const echoes = setInterval(() => this.#echo(), ECHO_MS);
+    this.addEventListener('disconnect', () => {
+      clearInterval(echoes);
+      ending.abort();
+    });
+    this.addEventListener('connect', () => {
+      this.screenSize = { width: this._canvas.width, height: this._canvas.height };
+    });
+  }
+
+  get canvas(): HTMLCanvasElement {
+    return this._canvas;
+  }
+
+  /** Which of the two it is being sent, also in Auto. */
+  get shownMode(): 'quality' | 'speed' {
+    return this._canvas.width < this.screenSize.width ? 'speed' : 'quality';
+  }
+
+  set mode(mode: PictureMode) {
+    const isNew = mode !== this.#mode;
+    this.#mode = mode;
+    if (isNew && this.#isConnected) {
+      this._sendEncodings();
+    }
+  }
+
+  setClipboard(utf8: Uint8Array): void {
+    if (this.#isConnected) {
+      RFB.messages.clientCutText(this._sock, utf8);
+    }
+  }
+
+  releaseKeys(): void {
+    this._keyboard._allKeysUp();
+  }
+
+  protected override _sendEncodings(): void {
+    const level = QUALITY_LEVEL[this.#mode === 'speed' ? 'speed' : 'quality'];
+    const auto = this.#mode === 'auto' ? [OWN_ENCODING.auto] : [];
+    RFB.messages.clientEncodings(this._sock, [...ENCODINGS, FIRST_QUALITY_LEVEL + level, ...auto]);
+  }
+
+  protected override _framebufferUpdate(): boolean {
+    const isWhole = super._framebufferUpdate();
+    this.totals.updates += isWhole ? 1 : 0;
+    return isWhole;
+  }
+
+  protected override _handleRect(): boolean {
+    const { encoding, width, height } = this._FBU;
+    if (encoding !== OWN_ENCODING.screenSize) {
+      return super._handleRect();
+    }
+
+    this.screenSize = { width, height };
+    this.dispatchEvent(new Event('screensize'));
+    return true;
+  }
+
+  /** noVNC answers fences, but takes an answer to one of ours for a fault. */
+  protected override _handleServerFenceMsg(): boolean {
+    if (this._sock.rQwait('fence', FENCE_BYTES, 1)) {
+      return false;
+    }
+    if ((this._sock.rQpeekBytes(FENCE_BYTES)[3] ?? 0) << 24 < 0) {
+      return super._handleServerFenceMsg();
+    }
+
+    this._sock.rQskipBytes(FENCE_BYTES);
+    this.roundTripMs = performance.now() - (this.#echoSentAt ?? 0);
+    this.#echoSentAt = undefined;
+    return true;
+  }
+
+  protected override _handleGesture(event: CustomEvent<Gesture>): void {
+    const hasTwoFingers = ['pinch', 'twodrag'].includes(event.detail.type);
+    if (!hasTwoFingers || !this.onTwoFingers(event.type, event.detail)) {
+      super._handleGesture(event);
+    }
+  }
+
+  /** A picture that is scaled down has more pixels than the mouse has places. Its edges get the outermost. */
+  protected override _sendMouse(x: number, y: number, buttons: number): void {
+    const { left, top, width, height } = this._canvas.getBoundingClientRect();
+    const along = (rough: number, fine: number, length: number, pixels: number): number => {
+      const place = Math.abs(fine - rough) <= 1 ? fine : rough;
+      const edge = Math.max(1 / devicePixelRatio, length / pixels);
+      return place >= length - edge ? length - length / pixels / 2 : place < edge ? 0 : place;
+    };
+
+    const mouse = this.#mouse ?? { x: left + x, y: top + y };
+    const canvas = this._canvas;
+    super._sendMouse(
+      along(x, mouse.x - left, width, canvas.width),
+      along(y, mouse.y - top, height, canvas.height),
+      buttons,
+    );
+  }
+
+  get #isConnected(): boolean {
+    return this._rfbConnectionState === 'connected';
+  }
+
+  /** A connection that has died in silence, as on a change of network, would show its last picture for ever. */
+  #echo(): void {
+    const now = performance.now();
+    if (this.#isConnected && this.#echoSentAt === undefined) {
+      this.#echoSentAt = now;
+      RFB.messages.clientFence(this._sock, FENCE_REQUEST, '');
+    } else if (now - Math.max(this.#heardAt, this.#echoSentAt ?? 0) > PICTURE_SILENCE_MS) {
+      this.disconnect();
+    }
+  }
+}
