@@ -1,11 +1,11 @@
 export interface Figure {
   work: string;
   unit: string;
-  /** For every figure, less is better. */
+  /** Less is better, except for a rate. */
   codesk: number;
   peer?: { name: string; value: number };
-  /** An upper bound in the figure's own unit, or how many times less than the peer's it should be. */
-  target?: { atMost: number } | { timesLess: number };
+  /** A bound in the figure's own unit, or how many times less than the peer's it should be. */
+  target?: { atMost: number } | { atLeast: number } | { timesLess: number };
 }
 
 export function median(values: number[]): number {
@@ -21,7 +21,12 @@ function verdict({ codesk, unit, peer, target }: Figure): string {
   if ('atMost' in target) {
     return `at most ${rounded(target.atMost)} ${unit}: ${codesk <= target.atMost ? 'met' : 'MISSED'}`;
   }
-  return `${target.timesLess}× less: ${peer && codesk * target.timesLess <= peer.value ? 'met' : 'MISSED'}`;
+  if ('atLeast' in target) {
+    return `at least ${rounded(target.atLeast)} ${unit}: ${codesk >= target.atLeast ? 'met' : 'MISSED'}`;
+  }
+
+  const wanted = target.timesLess >= 2 ? `${target.timesLess}× less` : `at most ${rounded(1 / target.timesLess)}× that`;
+  return `${wanted}: ${peer && codesk * target.timesLess <= peer.value ? 'met' : 'MISSED'}`;
 }
 
 export function printFigures(figures: Figure[]): void {

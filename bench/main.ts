@@ -12,6 +12,7 @@ import { growth } from './growth.ts';
 import { clicks, typing } from './input.ts';
 import { firstLooks, repeatedLooks } from './looks.ts';
 import { missingPackages, type Package } from './packages.ts';
+import * as picture from './picture/picture.ts';
 import { screenshots } from './screenshots.ts';
 import { type Subject, subjects } from './subjects.ts';
 
@@ -43,6 +44,13 @@ function onSubjects(
   };
 }
 
+function besideVnc(measure: (rounds?: number) => Promise<Figure[]>, ...needs: Package[]): Benchmark {
+  return {
+    needs: ['chromium', 'tigervnc-standalone-server', 'x11vnc', 'xdotool', 'xterm', ...needs],
+    run: ({ rounds }) => measure(rounds),
+  };
+}
+
 const benchmarks: Record<string, Benchmark> = {
   footprint: { needs: ['tigervnc-standalone-server'], run: footprint },
   looks: onSubjects(firstLooks, 5, ['python3-pyatspi']),
@@ -52,6 +60,13 @@ const benchmarks: Record<string, Benchmark> = {
   clicks: onSubjects(clicks, 9, ['python3-pyatspi', 'scrot']),
   typing: onSubjects(typing, 3, ['python3-pyatspi']),
   growth: { needs: ['chromium', 'xdotool'], run: ({ rounds = 3 }) => growth(rounds) },
+  keys: besideVnc(picture.keys),
+  'scroll-step': besideVnc(picture.scrollStep),
+  scrolling: besideVnc(picture.smoothScroll),
+  photographs: besideVnc(picture.photographs, 'mate-backgrounds'),
+  video: besideVnc(picture.video, 'python3-imageio'),
+  'slow-keys': besideVnc(picture.slowKeys),
+  watchers: besideVnc(picture.watchers, 'python3-imageio'),
 };
 
 function parseRounds(text: string): number {

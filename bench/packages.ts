@@ -1,12 +1,16 @@
 import { existsSync } from 'node:fs';
 
 /** Debian's packages that the benchmarks need beyond Codesk's own, each with a file that it installs. */
-const packages = {
+export const packages = {
   chromium: '/usr/bin/chromium',
   'gtk-3-examples': '/usr/bin/gtk3-widget-factory',
+  'mate-backgrounds': '/usr/share/backgrounds/mate/nature',
+  'python3-imageio': '/usr/lib/python3/dist-packages/imageio/resources/images/cockatoo.mp4',
   'python3-pyatspi': '/usr/lib/python3/dist-packages/pyatspi',
   scrot: '/usr/bin/scrot',
   'tigervnc-standalone-server': '/usr/bin/Xtigervnc',
+  x11vnc: '/usr/bin/x11vnc',
+  xterm: '/usr/bin/xterm',
   xdotool: '/usr/bin/xdotool',
 };
 
