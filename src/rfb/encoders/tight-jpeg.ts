@@ -8,8 +8,8 @@ import { compactLength, encodeTight } from './tight.ts';
 
 /** By a viewer's quality level. These are TigerVNC's, but for level 2, which is Speed. */
 const QUALITIES = [15, 29, 50, 50, 62, 77, 79, 86, 92, 100];
-/** From this level on, colour keeps its full resolution. */
-const FULL_COLOUR_LEVEL = 6;
+/** Below this level colour has half the resolution, as in the films and most photographs that JPEG is used for. */
+const FULL_COLOUR_LEVEL = 9;
 
 /** Squares along the diagonal stand for a large rectangle. */
 const SAMPLE_EDGE = 16;

@@ -86,7 +86,8 @@ export class Pieces {
       mayBeLossy && jpegLevel !== undefined
         ? encodeTightLossy(patch, format, jpegLevel, room.subarray(patch.pixels.length))
         : { body: await (encoders[encoding] ?? encodeRaw)(patch, format), isLossy: false };
-    const encoded = pixelsIn(area) > MAX_INLINE_PIXELS ? this.#nextTurn().then(encode) : encode();
+    // JPEG is made on other threads.
+    const encoded = pixelsIn(area) > MAX_INLINE_PIXELS && !mayBeLossy ? this.#nextTurn().then(encode) : encode();
 
     // A failure is for the viewers to report, who may have left.
     encoded.then(
