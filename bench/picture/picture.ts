@@ -18,6 +18,8 @@ import { hasPixels, measureStream, nextUpdate, untilQuiet, view } from './watchi
 const PHOTOGRAPHS = packages['mate-backgrounds'];
 const SCREEN = { x: 0, y: 0, width: 1920, height: 1080 };
 const SLOW_LINK = { megabitsPerSecond: 5, roundTripMs: 50 };
+const KEY = 'x'.charCodeAt(0);
+const KEY_HOLD_MS = 60;
 const STALL_MS = 20_000;
 
 const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0) / values.length;
@@ -44,9 +46,11 @@ async function timeKeys(client: RfbClient, rounds: number, pauseMs: number): Pro
   const times = [];
   for (let round = 0; round < rounds; round++) {
     await delay(pauseMs + ((round * 37) % 50));
+    const echoed = nextUpdate(client, (update) => hasPixels(update.filter((area) => intersect(area, TERMINAL))));
     const [milliseconds] = await timed(async () => {
-      client.type('#');
-      await nextUpdate(client, (update) => hasPixels(update.filter((area) => intersect(area, TERMINAL))));
+      client.key(KEY, true);
+      setTimeout(() => client.key(KEY, false), KEY_HOLD_MS);
+      await echoed;
     });
     times.push(milliseconds);
   }
@@ -198,16 +202,17 @@ export function watchers(): Promise<Figure[]> {
   return withServer('Codesk', (server) =>
     withPage(server.display, 'full', async (order) => {
       const join = (encodings = QUALITY) => view(server, { role: 'watcher', encodings });
-      const clients = [await join()];
-      order('scroll');
-      const one = await measureStream(server, clients[0]);
+      const clients = [];
       while (clients.length < 10) {
         clients.push(await join());
       }
+      // The ten go first, and so pay for the compiling of a new process.
+      order('scroll');
       const ten = await measureStream(server, clients[9]);
       for (const client of clients.splice(1)) {
         client.close();
       }
+      const one = await measureStream(server, clients[0]);
 
       // One that stops answering fences, and one without fences that keeps asking and never reads.
       order('play');

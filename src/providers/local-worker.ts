@@ -1,3 +1,4 @@
+import assert from 'node:assert';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { Duplex } from 'node:stream';
@@ -26,23 +27,32 @@ export async function startLocalWorker(
   const env = Object.fromEntries(Object.entries(environment).filter(([name]) => !name.startsWith('CODESK_')));
 
   // In a group of its own, a worker outlasts Ctrl+C in the terminal until its host has stopped it in order.
-  const child = spawn(process.execPath, [WORKER_ENTRY], { env, detached: true, windowsHide: true });
+  const child = spawn(process.execPath, [WORKER_ENTRY, '3'], {
+    env,
+    detached: true,
+    windowsHide: true,
+    stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
+  });
   await once(child, 'spawn');
-  const gone = closed(child);
-  const output = new OutputTail(child.stderr);
+  const [, , stderr, stream] = child.stdio;
+  assert(stderr && stream instanceof Duplex);
+  // An error also closes the stream, which is how its reader learns that the worker is gone.
+  stream.on('error', () => {});
 
-  async function stop(): Promise<void> {
-    child.stdin.destroy();
-    child.stdout.destroy();
+  const gone = closed(child);
+  const output = new OutputTail(stderr);
+
+  const stop = async (): Promise<void> => {
+    stream.destroy();
     if (!(await finishesWithin(gone, WORKER_EXIT_MS))) {
       child.kill('SIGKILL');
-      child.stderr.destroy();
+      stderr.destroy();
       await gone;
     }
-  }
+  };
 
   try {
-    if (!(await unlessAborted(speaks(child.stdout), signal))) {
+    if (!(await unlessAborted(speaks(stream), signal))) {
       await unlessAborted(gone, signal);
       throw new Failure('unavailable', `The worker could not start: ${output.lastWords}.`);
     }
@@ -51,8 +61,5 @@ export async function startLocalWorker(
     await stop();
     throw error;
   }
-
-  // An error also closes the stream, which is how its reader learns that the worker is gone.
-  const stream = Duplex.from({ readable: child.stdout, writable: child.stdin }).on('error', () => {});
   return { stream, stop };
 }

@@ -1,6 +1,7 @@
 /**
  * The worker: it acts on one machine, as that machine's user, for the host at the other end of its standard input and
- * output. It keeps nothing that must last, and exits when that stream or its display ends.
+ * output, or of the socket whose descriptor is its argument. It keeps nothing that must last, and exits when that
+ * stream or its display ends.
  */
 import { Socket } from 'node:net';
 import { Duplex } from 'node:stream';
@@ -18,16 +19,25 @@ async function main(): Promise<void> {
   expectStreams();
   const driver = await openX11Driver(display, sessionBus);
 
-  // `process.stdout` would block on a pipe or a socket, and so let a slow viewer hold up everything.
-  const transport = Duplex.from({
-    readable: new Socket({ fd: 0, writable: false }),
-    writable: new Socket({ fd: 1, readable: false }),
-  });
+  const transport = openTransport(process.argv[2]);
   const stop = (): void => void transport.destroy();
   void driver.closed.then(stop);
   process.once('SIGTERM', stop).once('SIGINT', stop).once('SIGHUP', stop);
 
   await work(transport, driver, linuxPrograms);
+}
+
+/** HTTP/2 reads and writes a single socket natively, with no JavaScript between. */
+function openTransport(socket: string | undefined): Duplex {
+  if (socket !== undefined) {
+    return new Socket({ fd: Number(socket) });
+  }
+
+  // `process.stdout` would block on a pipe or a socket, and so let a slow viewer hold up everything.
+  return Duplex.from({
+    readable: new Socket({ fd: 0, writable: false }),
+    writable: new Socket({ fd: 1, readable: false }),
+  });
 }
 
 main().then(

@@ -11,10 +11,8 @@ const QUALITIES = [15, 29, 50, 50, 62, 77, 79, 86, 92, 100];
 /** Below this level colour has half the resolution, as in the films and most photographs that JPEG is used for. */
 const FULL_COLOUR_LEVEL = 9;
 
-/** Squares along the diagonal stand for a large rectangle. */
-const SAMPLE_EDGE = 16;
-const SAMPLES = 4;
-/** A sample compresses worse than the whole, so JPEG must beat it by this much to go unchallenged. */
+const SAMPLES = 256;
+/** The estimate is rough, so JPEG must beat it by this much to go unchallenged. */
 const MARGIN = 1.5;
 
 /** `spare` is working space of at least `jpegRoom` bytes. */
@@ -24,8 +22,8 @@ export async function encodeTightLossy(
   level: number,
   spare: Buffer,
 ): Promise<{ body: Buffer[]; isLossy: boolean }> {
-  const [jpeg, estimate] = await Promise.all([compress(source, level, spare), estimateLossless(source, format)]);
-  const lossless = jpeg.length * MARGIN < estimate ? undefined : await encodeTight(source, format);
+  const jpeg = await compress(source, level, spare);
+  const lossless = jpeg.length * MARGIN < estimateLossless(source) ? undefined : await encodeTight(source, format);
 
   return lossless && lengthOf(lossless) <= jpeg.length
     ? { body: lossless, isLossy: false }
@@ -49,24 +47,21 @@ async function compress({ width, height, pixels }: Pixels, level: number, spare:
   return Buffer.from(await turbo.compress(pixels, spare, options));
 }
 
-/** Zero for a rectangle so small that it may as well be encoded whole. */
-async function estimateLossless({ width, height, pixels }: Pixels, format: PixelFormat): Promise<number> {
-  if (width < SAMPLE_EDGE || width * height < 16 * SAMPLES * SAMPLE_EDGE ** 2) {
+/** By how far scattered pixels are from what their neighbours predict. Zero for what may as well be encoded whole. */
+function estimateLossless({ width, height, pixels }: Pixels): number {
+  if (Math.min(width, height) < 2 || width * height < 16 * SAMPLES) {
     return 0;
   }
 
-  const rows = Math.min(SAMPLE_EDGE, height);
-  const sample = { width: SAMPLE_EDGE * SAMPLES, height: rows, pixels: Buffer.alloc(SAMPLE_EDGE * SAMPLES * rows * 4) };
-  for (let square = 0; square < SAMPLES; square++) {
-    const along = (square + 0.5) / SAMPLES;
-    const [x, y] = [Math.floor((width - SAMPLE_EDGE) * along), Math.floor((height - rows) * along)];
-    for (let row = 0; row < rows; row++) {
-      const start = ((y + row) * width + x) * 4;
-      pixels.copy(sample.pixels, (row * sample.width + square * SAMPLE_EDGE) * 4, start, start + SAMPLE_EDGE * 4);
+  let bits = 0;
+  for (let sample = 0; sample < SAMPLES; sample++) {
+    const x = 1 + Math.floor(((sample * 0.618034) % 1) * (width - 1));
+    const y = 1 + Math.floor((sample / SAMPLES) * (height - 1));
+    for (let at = (y * width + x) * 4, end = at + 3; at < end; at++) {
+      const predicted = (pixels[at - 4] ?? 0) + (pixels[at - width * 4] ?? 0) - (pixels[at - width * 4 - 4] ?? 0);
+      const error = Math.abs((pixels[at] ?? 0) - predicted);
+      bits += error === 0 ? 0 : Math.min(8, 3 + Math.log2(error));
     }
   }
-
-  // The last piece is the pixels; a palette does not grow with the rectangle.
-  const bytes = (await encodeTight(sample, format)).at(-1)?.length ?? 0;
-  return (bytes * width * height) / (sample.width * sample.height);
+  return (bits * width * height) / SAMPLES / 8;
 }

@@ -8,7 +8,7 @@ import type { Cursor, Frame, Screen } from '../../drivers/screen.ts';
 import { type Point, wholeOf } from '../../protocol/geometry.ts';
 import { CALM_MS, FRAME_BURST, FRAME_MS } from '../../protocol/limits.ts';
 import { Pieces } from './pieces.ts';
-import { Mirror } from './pixels/mirror.ts';
+import { Mirror, type Step } from './pixels/mirror.ts';
 import { FullSurface, SmallSurface, type Surface, type SurfaceStep } from './pixels/surfaces.ts';
 import { PointerShow } from './pointer-show.ts';
 
@@ -26,7 +26,8 @@ export interface Follower {
   readonly isReady: boolean;
   /** Whether something of it changes with time alone. */
   readonly isWaiting: boolean;
-  follow(steps: Record<Surface['mode'], SurfaceStep>): void;
+  readonly surface: Surface;
+  follow(step: SurfaceStep): void;
   /** Makes an update if it has anything to send, and says whether it did. */
   update(scene: Scene): boolean;
   /** Called every `CALM_MS` while any follower waits. */
@@ -101,8 +102,8 @@ export class Broadcast {
   }
 
   async #run(): Promise<void> {
-    // Viewers that become ready together are served together.
-    await undefined;
+    // Whoever woke it finishes first: a viewer's other messages, or the end of its update.
+    await Promise.resolve();
 
     while (this.#isWoken && [...this.followers].some(({ isReady }) => isReady)) {
       const wait = this.#paidUntil - (FRAME_BURST - 1) * FRAME_MS - performance.now();
@@ -122,17 +123,15 @@ export class Broadcast {
 
   /** Says whether it did any work. */
   async #round(): Promise<boolean> {
-    const captures = this.#mirror.isBehind;
+    const [captures, before] = [this.#mirror.isBehind, this.#cursor];
     const [step, cursor] = await Promise.all([captures ? this.#mirror.refresh() : undefined, this.#readCursor()]);
     if (step) {
-      const steps = { quality: this.surfaces.quality.follow(step), speed: this.surfaces.speed.follow(step) };
-      for (const follower of this.followers) {
-        follower.follow(steps);
-      }
+      this.#tell(step);
     }
 
-    const sprites = this.#show.spritesAt(cursor, performance.now());
-    const haveMoved = !isDeepStrictEqual(sprites, this.#sprites);
+    const mayHaveMoved = this.#show.isPlaying || cursor !== before;
+    const sprites = mayHaveMoved ? this.#show.spritesAt(cursor, performance.now()) : this.#sprites;
+    const haveMoved = mayHaveMoved && !isDeepStrictEqual(sprites, this.#sprites);
     this.#sprites = haveMoved ? sprites : this.#sprites;
     if (step || haveMoved) {
       this.#pieces.forget();
@@ -142,6 +141,16 @@ export class Broadcast {
     const updated = [...this.followers].filter((follower) => follower.isReady && follower.update(scene));
     this.#setTimers();
     return captures || updated.length > 0;
+  }
+
+  #tell(step: Step): void {
+    for (const surface of Object.values(this.surfaces)) {
+      const followers = [...this.followers].filter((follower) => follower.surface === surface);
+      const mapped = followers.length > 0 ? surface.follow(step) : step;
+      for (const follower of followers) {
+        follower.follow(mapped);
+      }
+    }
   }
 
   async #readCursor(): Promise<Cursor> {

@@ -63,7 +63,7 @@ serve_workers() {
   worker=
   while read -r socket; do
     end_worker
-    run socat "UNIX-CONNECT:${SETUP}/$socket" "EXEC:${NODE} $XDG_RUNTIME_DIR/worker,nofork" &
+    run socat "UNIX-CONNECT:${SETUP}/$socket" "EXEC:${NODE} $XDG_RUNTIME_DIR/worker 0,nofork" &
     worker=$!
   done <&4
   end_worker

@@ -48,23 +48,31 @@ export function gatherVotes(frame: Frame, patch: Patch, area: Rectangle): Votes[
   const votes = new Map<number, Votes>();
   // Even steps could all fall between the lines of a text.
   for (let y = area.y + (STACK >> 1), count = 0; y < area.y + area.height; y += STACK - ((count++ * 3) % 7)) {
-    const start = y * frame.width + area.x;
-    let hash = hashOf(known, start);
-
-    for (let offset = 0, last = area.width - RUN; offset <= last; offset++) {
-      const slot = slotOf(hash);
-      if (hashes[slot] === hash && places[slot] !== -1) {
-        const place = { x: (places[slot] ?? 0) & 65535, y: (places[slot] ?? 0) >> 16 };
-        const by = { x: place.x - area.x - offset, y: place.y - y };
-        if (isWitnessed(frame, known, patch, fresh, place, by)) {
-          addVote(votes, place, by);
-        }
+    for (const [offset, packed] of findRuns(known, y * frame.width + area.x, area.width)) {
+      const place = { x: packed & 65535, y: packed >> 16 };
+      const by = { x: place.x - area.x - offset, y: place.y - y };
+      if (isWitnessed(frame, known, patch, fresh, place, by)) {
+        addVote(votes, place, by);
       }
-      const leaving = Math.imul((known[start + offset] ?? 0) & COLOUR_BITS, LEAVING);
-      hash = (Math.imul(hash, MULTIPLIER) - leaving + ((known[start + offset + RUN] ?? 0) & COLOUR_BITS)) | 0;
     }
   }
   return [...votes.values()];
+}
+
+/** Where in a row the table's runs are, each with its place in the new picture. */
+function findRuns(words: Int32Array, start: number, length: number): [offset: number, place: number][] {
+  const found: [number, number][] = [];
+  let hash = 0;
+  for (let index = 0; index < length; index++) {
+    const leaving = index < RUN ? 0 : Math.imul((words[start + index - RUN] ?? 0) & COLOUR_BITS, LEAVING);
+    hash = (Math.imul(hash, MULTIPLIER) - leaving + ((words[start + index] ?? 0) & COLOUR_BITS)) | 0;
+
+    const slot = slotOf(hash);
+    if (hashes[slot] === hash && places[slot] !== -1 && index >= RUN - 1) {
+      found.push([index - RUN + 1, places[slot] ?? 0]);
+    }
+  }
+  return found;
 }
 
 function isWitnessed(
@@ -108,11 +116,7 @@ function takeRuns(frame: Frame, patch: Patch, area: Rectangle): number {
 
     for (let y = top; y < top + STACK; y++) {
       const row = (y - patch.y) * patch.width - patch.x;
-      const knownRow = y * frame.width;
-      let x = left;
-      while (x < end && (fresh[row + x] === fresh[row + x + 1] || fresh[row + x] === known[knownRow + x])) {
-        x++;
-      }
+      const x = left + firstChangedEdge(fresh, row + left, known, y * frame.width + left, end - left);
       if (x < end && edgesIn(fresh, row + x) >= MIN_EDGES) {
         const hash = hashOf(fresh, row + x);
         hashes[slotOf(hash)] = hash;
@@ -122,6 +126,23 @@ function takeRuns(frame: Frame, patch: Patch, area: Rectangle): number {
     }
   }
   return count;
+}
+
+function firstChangedEdge(
+  fresh: Int32Array,
+  from: number,
+  known: Int32Array,
+  knownFrom: number,
+  length: number,
+): number {
+  let index = 0;
+  while (
+    index < length &&
+    (fresh[from + index] === fresh[from + index + 1] || fresh[from + index] === known[knownFrom + index])
+  ) {
+    index++;
+  }
+  return index;
 }
 
 function edgesIn(words: Int32Array, start: number): number {

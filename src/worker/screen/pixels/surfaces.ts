@@ -16,7 +16,7 @@ export interface Surface {
   areaOf(area: Rectangle): Rectangle;
   /** The screen's pixel under the middle of one of the framebuffer's. */
   toScreen(point: Point, screen: Size): Point;
-  /** To be given every step, in order. */
+  /** To be given each step once, while any viewer has this surface. */
   follow(step: Step): SurfaceStep;
   /** Where in an area JPEG is worth a try. */
   lossyParts(frame: Frame, area: Rectangle): Region;

@@ -39,6 +39,7 @@ export class Composer {
   picture: ViewerPicture;
   #frame: Frame | undefined;
   #sprites = NO_SPRITES;
+  #cursor: Cursor | undefined;
   #shape = NO_SHAPE;
   /** Where the sprites have yet to be drawn. */
   #undrawn = Region.EMPTY;
@@ -51,7 +52,8 @@ export class Composer {
   /** The update that announces another size, if one is due. A viewer that cannot resize keeps the top left corner. */
   resize({ frame }: Scene, surface: Surface, offer: Offer): Composed | undefined {
     const size = wholeOf(surface.sizeOf(frame));
-    if (!offer.has('desktopSize') || (surface === this.surface && isDeepStrictEqual(size, this.picture.bounds))) {
+    const { width, height } = this.picture.bounds;
+    if (!offer.has('desktopSize') || (surface === this.surface && size.width === width && size.height === height)) {
       return undefined;
     }
 
@@ -88,7 +90,7 @@ export class Composer {
     const drawn = fewRectangles(this.#takeUndrawn(sprites, overwritten, requested));
     picture.cover(Region.of(drawn));
 
-    const shape = this.#takeShape(hasOwnCursor ? shapeOf(scene.cursor) : NO_SHAPE);
+    const shape = this.#takeShape(hasOwnCursor ? scene.cursor : undefined);
     const { cursorEncoding, encoding } = offer;
     const ready = [
       ...(shape && cursorEncoding !== undefined ? [encodeCursor(shape, cursorEncoding, styles.exact.format)] : []),
@@ -116,7 +118,13 @@ export class Composer {
     return undrawn.intersect(requested);
   }
 
-  #takeShape(shape: Shape): Shape | undefined {
+  #takeShape(cursor: Cursor | undefined): Shape | undefined {
+    if (cursor === this.#cursor) {
+      return undefined;
+    }
+
+    this.#cursor = cursor;
+    const shape = cursor ? shapeOf(cursor) : NO_SHAPE;
     const isNew = !isDeepStrictEqual(shape, this.#shape);
     this.#shape = shape;
     return isNew ? shape : undefined;

@@ -46,6 +46,10 @@ export class ViewerOutput implements Follower {
     this.#composer = new Composer(this.pointerSurface, size);
   }
 
+  get surface(): Surface {
+    return this.#composer.surface;
+  }
+
   get isReady(): boolean {
     return (this.#requested ?? this.#continuous) !== undefined && this.outbox.isFree && this.#link.fullness < 1;
   }
@@ -119,8 +123,8 @@ export class ViewerOutput implements Follower {
     this.#broadcast.wake();
   }
 
-  follow(steps: Record<Surface['mode'], SurfaceStep>): void {
-    this.#composer.picture.follow(steps[this.#composer.surface.mode]);
+  follow(step: SurfaceStep): void {
+    this.#composer.picture.follow(step);
   }
 
   update(scene: Scene): boolean {
