@@ -1,6 +1,5 @@
 /** A hub: it decides who may do what, and remembers. Hosts attach to it; people and agents reach it on one port. */
 import type { Logger } from 'pino';
-import { expectStreams } from '../tunnel/heap.ts';
 import { Accounts } from './accounts/accounts.ts';
 import { Audit } from './audit/audit.ts';
 import { Captions } from './events/captions.ts';
@@ -35,7 +34,6 @@ export interface Hub extends Services {
 
 export async function openHub(options: HubOptions): Promise<Hub> {
   const { log, version, mcpCommand, onPresence } = options;
-  expectStreams();
   const store = await openStore(options.databasePath);
   let url = options.publicUrl?.replace(/\/+$/, '');
   let server: Api | undefined;

@@ -8,7 +8,6 @@ import { Duplex } from 'node:stream';
 import { linuxPrograms } from '../drivers/linux/programs.ts';
 import { openX11Driver } from '../drivers/x11/driver.ts';
 import { Failure, messageOf } from '../protocol/failure.ts';
-import { expectStreams } from '../tunnel/heap.ts';
 import { work } from './work.ts';
 
 async function main(): Promise<void> {
@@ -16,7 +15,6 @@ async function main(): Promise<void> {
   if (!display) {
     throw new Failure('unavailable', 'DISPLAY is not set. Set it to the X display to work on, such as ":0".');
   }
-  expectStreams();
   const driver = await openX11Driver(display, sessionBus);
 
   const transport = openTransport(process.argv[2]);

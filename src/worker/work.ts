@@ -3,6 +3,7 @@ import type { Duplex } from 'node:stream';
 import type { Driver } from '../drivers/driver.ts';
 import type { Programs } from '../drivers/programs.ts';
 import { workerContract } from '../protocol/worker-contract.ts';
+import { expectStreams } from '../tunnel/heap.ts';
 import { serve } from '../tunnel/serve.ts';
 import { act } from './actions/act.ts';
 import { Holds } from './actions/holds.ts';
@@ -38,7 +39,10 @@ export async function work(transport: Duplex, driver: Driver, programs: Programs
       still: async () => ({ jpeg: await takeStill(driver.screen) }),
     },
     streams: {
-      view: async () => (stream) => viewers.serve(stream),
+      view: async () => {
+        expectStreams();
+        return (stream) => viewers.serve(stream);
+      },
       uplink: async () => (stream) => uplink.accept(stream),
     },
   });

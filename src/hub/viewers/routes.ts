@@ -4,6 +4,7 @@ import { createWebSocketStream, type WebSocket } from 'ws';
 import { controlRequestSchema } from '../../protocol/control.ts';
 import { type ErrorCode, Failure } from '../../protocol/failure.ts';
 import { machineSchema } from '../../protocol/machine.ts';
+import { expectStreams } from '../../tunnel/heap.ts';
 import { type Api, credentialOf, disconnection, machineParameters } from '../http/api.ts';
 import type { MachineRecord } from '../machines/records.ts';
 import type { Services } from '../services.ts';
@@ -58,6 +59,7 @@ export function viewerRoutes(api: Api, { accounts, hosts, machines }: Services):
         return end(socket, 'denied');
       }
 
+      expectStreams();
       // An error also closes the stream, which ends the picture.
       const viewer = createWebSocketStream(socket).on('error', () => {});
       const onStopping = ({ id }: MachineRecord): void =>

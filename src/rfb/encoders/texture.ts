@@ -1,10 +1,11 @@
 /** Tells photographs from text, by how a sample of pixels differ from their right-hand neighbours. */
 import type { Rectangle } from '../../protocol/geometry.ts';
-import { COLOUR_BITS } from './encoder.ts';
+import { COLOUR_BITS, type Pixels, wordsOf } from './encoder.ts';
 
 /** Text has hard edges on a flat ground. A plain area has too little in it to tell. */
 export type Texture = 'text' | 'photograph' | 'plain';
 
+const STRIPS = 8;
 const SAMPLED_ROWS = 6;
 const SAMPLES_PER_ROW = 22;
 /** A step of this much in one colour is an edge. */
@@ -36,6 +37,18 @@ export function textureOf(words: Int32Array, stride: number, { x, y, width, heig
     return 'text';
   }
   return flat < all * 0.8 ? 'photograph' : 'plain';
+}
+
+/** Judged by strips, since one sample of a large picture may miss all its letters. */
+export function isMostlyText(source: Pixels): boolean {
+  const { width, height } = source;
+  const textures = Array.from({ length: STRIPS }, (_, strip) => {
+    const y = Math.floor((strip * height) / STRIPS);
+    return textureOf(wordsOf(source), width, { x: 0, y, width, height: height / STRIPS });
+  });
+
+  const count = (texture: Texture): number => textures.filter((each) => each === texture).length;
+  return count('text') > count('photograph');
 }
 
 function isEdge(first: number, second: number, shift: number): boolean {

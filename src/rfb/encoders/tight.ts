@@ -7,7 +7,7 @@ import { isTightRgb, type PixelFormat } from '../pixel-format.ts';
 import { TIGHT, TIGHT_FILTER, TIGHT_MIN_COMPRESSED } from '../wire.ts';
 import { COLOUR_BITS, deflatePiece, type Pixels, wordsOf, ZLIB_HEADER } from './encoder.ts';
 import { Palette } from './palette.ts';
-import { textureOf } from './texture.ts';
+import { isMostlyText } from './texture.ts';
 import { toRgb, toWire } from './translate.ts';
 
 const RESET_STREAM = 1;
@@ -34,7 +34,7 @@ export async function encodeTight(source: Pixels, format: PixelFormat): Promise<
     return [header, colours, ...(await pack(palette.size === 2 ? toBits(indices, source.width) : indices, TEXT))];
   }
 
-  if (isRgb && textureOf(wordsOf(source), source.width, { x: 0, y: 0, ...source }) !== 'text') {
+  if (isRgb && !isMostlyText(source)) {
     return [Buffer.of(BASIC_FORM, TIGHT_FILTER.gradient), ...(await pack(toGradient(source), NOISE))];
   }
   return [Buffer.of(BASIC_FORM, TIGHT_FILTER.copy), ...(await pack(write(source), TEXT))];

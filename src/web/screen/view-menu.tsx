@@ -1,4 +1,4 @@
-import { Activity, Gauge, Gem, Scan, Settings2, Shrink, Sparkles } from 'lucide-react';
+import { Activity, Gauge, Gem, Settings2, Shrink, Sparkles, ZoomIn } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { type PictureMode, pictureModeSchema } from '../../protocol/picture.ts';
 import { Button } from '../kit/button.tsx';
@@ -35,7 +35,7 @@ export function ViewMenu({
         <MenuChoice value="fit" icon={Shrink} onSelect={() => onZoom('fit')}>
           Fit
         </MenuChoice>
-        <MenuChoice value="actual" icon={Scan} onSelect={() => onZoom('actual')}>
+        <MenuChoice value="actual" icon={ZoomIn} onSelect={() => onZoom('actual')}>
           Actual size
         </MenuChoice>
       </MenuChoices>

@@ -1,4 +1,4 @@
-import { EyeOff, Link2Off, Maximize, Minimize, Scan, Shrink } from 'lucide-react';
+import { EyeOff, Link2Off, Maximize, Minimize, Shrink, ZoomIn } from 'lucide-react';
 import { type ReactNode, useMemo, useRef, useState } from 'react';
 import { CredentialFailure } from '../../client/connection.ts';
 import { HubClient } from '../../client/hub-client.ts';
@@ -43,7 +43,7 @@ export function WatchPage({ token }: { token: string }): ReactNode {
           <span className="mr-2">View only</span>
           <Button
             variant="ghost"
-            icon={zoom === 'fit' ? Scan : Shrink}
+            icon={zoom === 'fit' ? ZoomIn : Shrink}
             aria-label={zoom === 'fit' ? 'Actual size' : 'Fit'}
             onClick={() => setZoom(zoom === 'fit' ? 'actual' : 'fit')}
           />

@@ -85,8 +85,9 @@ export class Composer {
     this.#noteSent(fresh);
     const calm = picture.takeCalm(requested, spare).flatMap((area) => pieces.of(frame, area, styles.exact));
     this.#noteSent(calm);
+    void this.#noteOutcome(fresh.filter(({ mayBeLossy }) => mayBeLossy));
 
-    const overwritten = Region.of([...moves, ...fresh, ...calm].map(({ area }) => area));
+    const overwritten = areasOf([...moves, ...fresh, ...calm]);
     const drawn = fewRectangles(this.#takeUndrawn(sprites, overwritten, requested));
     picture.cover(Region.of(drawn));
 
@@ -101,8 +102,19 @@ export class Composer {
   }
 
   #noteSent(pieces: Piece[]): void {
-    const areasOf = (some: Piece[]): Region => Region.of(some.map(({ area }) => area));
     this.picture.noteSent(areasOf(pieces), areasOf(pieces.filter(({ mayBeLossy }) => mayBeLossy)));
+  }
+
+  /** Where JPEG lost to a lossless form, nothing is left to sharpen. A failure is the outbox's to report. */
+  async #noteOutcome(doubtful: Piece[]): Promise<void> {
+    const pardon = this.picture.pardon();
+    const outcomes = await Promise.allSettled(doubtful.map(({ encoded }) => encoded));
+    const lossy = doubtful.filter(
+      (_, index) => outcomes[index]?.status !== 'fulfilled' || outcomes[index].value.isLossy,
+    );
+    if (lossy.length < doubtful.length) {
+      pardon(areasOf(doubtful).subtract(areasOf(lossy)));
+    }
   }
 
   #takeUndrawn(sprites: Cursor[], overwritten: Region, requested: Rectangle): Region {
@@ -129,6 +141,10 @@ export class Composer {
     this.#shape = shape;
     return isNew ? shape : undefined;
   }
+}
+
+function areasOf(parts: { area: Rectangle }[]): Region {
+  return Region.of(parts.map(({ area }) => area));
 }
 
 function encodeMove(move: Move): Buffer[] {

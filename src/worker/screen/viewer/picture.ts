@@ -86,6 +86,12 @@ export class ViewerPicture {
     this.#lossy = [young.subtract(sent).union(lossy).bounded(), older.subtract(sent), calm.subtract(sent)];
   }
 
+  /** For pixels that turn out to be exact once they are encoded. It does nothing if they may have moved by then. */
+  pardon(): (exact: Region) => void {
+    const lossy = this.#lossy;
+    return (exact) => (lossy === this.#lossy ? this.noteSent(exact, Region.EMPTY) : undefined);
+  }
+
   #move({ area: whole, by, isRough }: SurfaceStep['moves'][number]): void {
     // A viewer that cannot resize may lack either end of a move.
     const inside = intersect(whole, this.bounds);
