@@ -227,3 +227,22 @@ test('a malformed or oversized RFB message closes that connection alone', async 
   await expect.poll(seen.pressed).toEqual(['k']);
   await expect.poll(desk.status).toMatchObject({ viewers: 1, control: 'human' });
 });
+
+test("a person's last keys are all in before an agent's first", async () => {
+  const desk = await startDesk();
+  const seen = await recordEvents(desk);
+  const person = await watch(desk);
+  await person.claim();
+
+  // Each of these needs a key of its own to be mapped, which takes time.
+  for (let index = 0; index < 40; index++) {
+    person.rfb.key(0x1004e00 + index, true);
+    person.rfb.key(0x1004e00 + index, false);
+  }
+  await expect.poll(() => seen.pressed().length).toBeGreaterThan(0);
+  await person.giveBack();
+  await desk.agent.act({ action: 'key', keys: 'a', observe: 'none' });
+
+  await expect.poll(seen.pressed).toContain('a');
+  expect(seen.pressed().indexOf('a')).toBe(40);
+});

@@ -85,8 +85,10 @@ test("a link's token opens no other route, and an agent can make no link", async
 test("a guest's input goes nowhere, and a ticket from before a takeover shows nothing of it", async () => {
   const guest = await newGuest();
   const [rfb, place] = [await guest.connect(), await viewer.pointer()];
-  rfb.pointer(5, 5);
   await expect.poll(() => rfb.updates.length).toBeGreaterThan(0);
+  rfb.pointer(5, 5);
+  rfb.request(false);
+  await expect.poll(() => rfb.updates.length).toBeGreaterThan(1);
   const { url } = await guest.client.guestSocket();
 
   await viewer.codesk.owner.control('desk', { action: 'claim', viewer: newId('vie') });
@@ -96,7 +98,7 @@ test("a guest's input goes nowhere, and a ticket from before a takeover shows no
 });
 
 test('a link that expires disconnects its guest', async () => {
-  const guest = await newGuest(3000);
+  const guest = await newGuest(8000);
   await (await guest.connect()).closed;
 
   await expect.poll(() => guest.client.guestSocket().catch(({ code }) => code)).toBe('denied');

@@ -128,6 +128,7 @@ entry.connect('changed', lambda _: window.set_title('Entry ' + entry.get_text())
 window.show_all()
 Gtk.main()`;
 
+const held = async () => (await viewer.display.run(['xdotool', 'getactivewindow', 'getwindowname'])).slice(6, -1);
 const readLocal = (page) => page.evaluate('navigator.clipboard.readText()');
 const writeLocal = (page, given: string) => page.evaluate((value) => navigator.clipboard.writeText(value), given);
 const notice = (page, part: string) => page.getByRole('status').filter({ hasText: part }).waitFor();
@@ -154,7 +155,6 @@ async function setPolicy(page, label: string) {
 
 test('text is pasted into an application and copied out of it unchanged, and a paste is gone after the takeover', async () => {
   await viewer.open(['/usr/bin/python3', '-c', ENTRY], 'Entry');
-  const held = async () => (await viewer.display.run(['xdotool', 'getactivewindow', 'getwindowname'])).slice(6, -1);
   const { page } = await viewer.control(CLIPBOARD_PERMISSIONS);
 
   await writeLocal(page, 'naïve 測試');
@@ -170,8 +170,8 @@ test('text is pasted into an application and copied out of it unchanged, and a p
   await page.keyboard.press('Control+v');
   await expect.poll(held).toBe('secret');
 
-  await page.getByRole('button', { name: 'Give back' }).click();
-  await expect.poll(readRemote).toBe('');
+  await viewer.codesk.owner.control('desk', { action: 'give_back' });
+  expect(await readRemote()).toBe('');
 });
 
 test('a text at the limit passes each way, and a longer one is refused in words', async () => {
@@ -196,14 +196,25 @@ test('an image that was copied on the machine is not replaced by the older text 
   const { page } = await viewer.control(CLIPBOARD_PERMISSIONS);
   await writeLocal(page, 'older');
 
-  await page.keyboard.press('Control+x');
   copyRemote('pixels', '-t', 'image/png');
-  await expect.poll(readRemote).toBe('pixels');
+  await notice(page, 'stays on the machine');
   await page.keyboard.press('Shift+Insert');
   await page.keyboard.press('Enter');
 
   await expect.poll(typed).toContain('\n');
   expect([await readRemote(), await readLocal(page)]).toEqual(['pixels', 'older']);
+});
+
+test('after a Control+C that copies nothing, a paste is still of the text of the person', async () => {
+  await viewer.open(['/usr/bin/python3', '-c', ENTRY], 'Entry');
+  copyRemote('left by an agent');
+  await expect.poll(readRemote).toBe('left by an agent');
+  const { page } = await viewer.control(CLIPBOARD_PERMISSIONS);
+
+  await writeLocal(page, 'mine');
+  await page.keyboard.press('Control+c');
+  await page.keyboard.press('Control+v');
+  await expect.poll(held).toBe('mine');
 });
 
 test('a policy that is chosen in the console holds at once', async () => {

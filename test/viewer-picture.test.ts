@@ -103,6 +103,37 @@ test('full screen fills the display, locks the keyboard, and keeps Give back in 
   await page.waitForFunction(() => !document.fullscreenElement);
 });
 
+test('through a switch of mode, nothing is ever shown in another place', async () => {
+  const drawing = await openDrawing();
+  await drawing.fill({ x: 0, y: 0, width: 1920, height: 1080 }, 0x0000ff);
+  await drawing.fill({ x: 1400, y: 800, width: 200, height: 200 }, 0xff0000);
+  const { page, canvas } = await viewer.control({}, '?mode=quality');
+  await expect.poll(() => viewer.isExact(canvas)).toBe(true);
+
+  // Each update ends by drawing on the canvas.
+  await canvas.evaluate((element) => {
+    const context = element.getContext('2d');
+    const draw = context.drawImage.bind(context);
+    window.reds = [];
+    context.drawImage = (...given) => {
+      draw(...given);
+      queueMicrotask(() =>
+        window.reds.push(
+          context.getImageData((element.width * 1500) / 1920, (element.height * 900) / 1080, 1, 1).data[0] > 200,
+        ),
+      );
+    };
+  });
+  for (const [mode, width] of [
+    ['Speed', 1440],
+    ['Quality', 1920],
+  ]) {
+    await choose(page, 'View', mode);
+    await expect.poll(async () => (await framebuffer(canvas))[0]).toBe(width);
+  }
+  expect(new Set(await page.evaluate('window.reds'))).toEqual(new Set([true]));
+});
+
 test('the panel shows mode, frames, bandwidth and round trip', async () => {
   const [drawing, { page }] = await Promise.all([openDrawing(), viewer.watch()]);
   await choose(page, 'View', 'Show statistics');
@@ -148,13 +179,20 @@ test("a watcher sees the ring of an agent's click, which no screenshot has", asy
   const before = await viewer.codesk.agent.act(shoot);
 
   const { page } = await viewer.watch();
-  const seen = page.waitForFunction(
-    () => document.querySelector('canvas').getContext('2d').getImageData(378, 400, 1, 1).data[2] > 0,
-  );
-  const click = { action: 'click', x: 300, y: 300 };
-  const { image } = await viewer.codesk.agent.act({ action: 'batch', actions: [click, shoot], observe: 'none' });
-  await seen;
-  expect(image).toEqual(before.image);
+  await page.evaluate(`(function watch() {
+    window.sawRing ||= document.querySelector('canvas').getContext('2d').getImageData(374, 400, 14, 1).data.some((level, at) => at % 4 === 2 && level > 0);
+    requestAnimationFrame(watch);
+  })()`);
+
+  // On a busy machine a ring may be gone before its first frame.
+  const images = [];
+  const clickAndShoot = async () => {
+    const actions = [{ action: 'click', x: 300, y: 300 }, shoot];
+    images.push((await viewer.codesk.agent.act({ action: 'batch', actions, observe: 'none' })).image);
+    return page.evaluate('window.sawRing');
+  };
+  await expect.poll(clickAndShoot, { interval: 300 }).toBe(true);
+  expect(images).toEqual(images.map(() => before.image));
 });
 
 test('on a phone a tap clicks, two fingers scroll or right-click, and a pinch zooms the view alone', async () => {

@@ -20,6 +20,8 @@ const SCREEN = { x: 0, y: 0, width: 1920, height: 1080 };
 const SLOW_LINK = { megabitsPerSecond: 5, roundTripMs: 50 };
 const KEY = 'x'.charCodeAt(0);
 const KEY_HOLD_MS = 60;
+/** Codesk's JPEG has colour at half resolution. This asks the peers for the same, which they do not choose at level 8. */
+const SAME_JPEG = [...QUALITY, -767];
 const STALL_MS = 20_000;
 
 const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0) / values.length;
@@ -96,7 +98,7 @@ export async function scrollStep(rounds = 5): Promise<Figure[]> {
 function stream(order: 'scroll' | 'play') {
   return onEach((server) =>
     withPage(server.display, 'full', async (give) => {
-      const client = await view(server);
+      const client = await view(server, { encodings: order === 'play' ? SAME_JPEG : QUALITY });
       give(order);
       return measureStream(server, client).finally(() => client.close());
     }),
@@ -143,13 +145,21 @@ export async function photographs(): Promise<Figure[]> {
   }
 
   const results = await onEach(async (server) => {
-    const [canvas, client] = await Promise.all([openCanvas(server.display.name), view(server)]);
+    const [canvas, client] = await Promise.all([
+      openCanvas(server.display.name),
+      view(server, { encodings: SAME_JPEG }),
+    ]);
+    let lastUpdateAt = 0;
+    client.on('update', () => {
+      lastUpdateAt = performance.now();
+    });
     const shown = [];
     for (const pixels of pictures) {
       const show = await canvas.store(SCREEN, pixels);
       await untilQuiet(client);
 
       const before = client.bytes;
+      const began = performance.now();
       let missing = Region.of(SCREEN);
       const [milliseconds] = await timed(async () => {
         show();
@@ -161,7 +171,12 @@ export async function photographs(): Promise<Figure[]> {
       });
       const first = client.bytes - before;
       await untilQuiet(client);
-      shown.push({ milliseconds, first: first / 1024, all: (client.bytes - before) / 1024 });
+      shown.push({
+        milliseconds,
+        finished: lastUpdateAt - began,
+        first: first / 1024,
+        all: (client.bytes - before) / 1024,
+      });
     }
     client.close();
     canvas.close();
@@ -179,6 +194,12 @@ export async function photographs(): Promise<Figure[]> {
     ...compare(results, { ...row('bytes with any sharpening', 'KiB'), target: undefined }, 'Xvnc', (all) =>
       mean(all.map((it) => it.all)),
     ),
+    {
+      work: 'Full-screen photograph: the longest time until exact',
+      unit: 'ms',
+      codesk: Math.max(...results.Codesk.map((it) => it.finished)),
+      target: { atMost: 1000 },
+    },
   ];
 }
 

@@ -5,8 +5,8 @@ export interface Clipboard {
   /** Empties the clipboard, if it still holds what was offered. */
   withdraw(): Promise<void>;
   /**
-   * Reports each text that a program copies, until the returned function is called; one beyond the limit as undefined.
-   * With no listener it costs nothing.
+   * Reports each copy that a program makes, until the returned function is called. The text is empty if what was
+   * copied is no text, or beyond the limit. With no listener it costs nothing.
    */
-  onCopy(listener: (text: string | undefined) => void): () => void;
+  onCopy(listener: (text: string) => void): () => void;
 }

@@ -336,6 +336,8 @@ export const MAX_PENDING_FENCES = 64;
 export const MAX_HELD_KEYS = 256;
 /** Once a viewer has left, its last input has this long to reach the worker. */
 export const LAST_INPUT_MS = 1000;
+/** When control is given back, what its person sent before has this long to arrive. The rest is dropped. */
+export const INPUT_BACKLOG_MS = 5 * SECOND;
 /** A viewer is not read further while this many of its events wait for the display. */
 export const MAX_PENDING_INPUTS = 256;
 /** A viewer with a huge clipboard has it passed over; one that declares more than this is broken. */
@@ -379,15 +381,19 @@ export const MIN_WINDOW_BYTES = 8 * KIB;
 export const MAX_WINDOW_BYTES = 4 * MIB;
 /** A link with room to spare is still measured this often. */
 export const PING_MS = 100;
+/** The bare round trip is measured this often while pictures are sent, and at least so often on a full link. */
+export const PROBE_MS = SECOND;
+export const MAX_PROBE_MS = 10 * SECOND;
 /** Auto turns to Speed when updates have queued for this long, on a link below 30 Mbit/s. */
 export const AUTO_STRAIN_MS = 1500;
 export const AUTO_SLOW_BYTES_PER_MS = 3750;
-/** It turns back above 45 Mbit/s, or above 4 Mbit/s once nothing has queued for a while. */
+/** It turns back above 45 Mbit/s, or above 4 Mbit/s once nothing heavy was sent for a while. */
 export const AUTO_FAST_BYTES_PER_MS = 5625;
 export const AUTO_FAIR_BYTES_PER_MS = 500;
 export const AUTO_EASE_MS = 10 * SECOND;
-/** Each turn costs a whole frame, so it stays for this long. */
+/** Each turn costs a whole frame, so Speed stays for this long, and twice as long each time Quality soon fails again. */
 export const AUTO_DWELL_MS = 3 * SECOND;
+export const AUTO_MAX_DWELL_MS = MINUTE;
 /** Long enough for an eye to follow an agent's pointer, and to notice the ring of its click. */
 export const GLIDE_MS = 180;
 export const RING_MS = 480;
@@ -437,3 +443,5 @@ export const ECHO_MS = SECOND;
 export const PICTURE_SILENCE_MS = 15 * SECOND;
 /** Long enough to read a sentence about the clipboard, and to press its button. */
 export const NOTICE_MS = 8 * SECOND;
+/** Beyond a round trip, the time for a program to copy and for its text to be read. */
+export const COPY_WAIT_MS = 300;

@@ -14,6 +14,8 @@ export const workerContract = {
   calls: {
     /** Lets go of every key and button. The first answer also shows that the worker is ready. */
     release: { input: nothing, output: nothing },
+    /** Answers once no viewer is in control, and all their input has arrived. */
+    settle: { input: nothing, output: nothing },
     /** Every action but `handover`, which is the host's. Differences are kept per observer. */
     act: { input: z.object({ observer: z.string(), action: desktopActionSchema }), output: desktopResultSchema },
     exec: { input: execSchema, output: execResultSchema },

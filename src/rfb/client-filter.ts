@@ -2,7 +2,7 @@
 import { type ClientMessage, clientGrammar, encodeClientMessage, type RelayedMessage } from './client-messages.ts';
 import type { ClipboardExchange } from './clipboard-exchange.ts';
 import { Framer } from './framer.ts';
-import { type Gate, isInControl, passesClipboard } from './gate.ts';
+import { type Gate, isInControl } from './gate.ts';
 import { HeldInput } from './held-input.ts';
 import { mayOffer } from './offer.ts';
 import type { Filtered } from './server-filter.ts';
@@ -116,7 +116,7 @@ export class ClientFilter {
   #grants(): number[] {
     return [
       ...(isInControl(this.#gate) ? [ENCODING.inControl] : []),
-      ...(passesClipboard(this.#gate, 'out') ? [ENCODING.extendedClipboard] : []),
+      ...(isInControl(this.#gate) && this.#gate.clipboard !== 'off' ? [ENCODING.extendedClipboard] : []),
     ];
   }
 

@@ -68,7 +68,9 @@ test.each([
   for (const extended of [true, false]) {
     const { fromViewer, fromWorker } = connect({ clipboard, inControl, extended });
     expect(fromViewer(extended ? provide('a') : plain(6, hex('61'))).length > 0).toBe(passesIn);
-    expect(fromWorker(plain(3, hex('61'))).length > 0).toBe(passesOut);
+    const told = fromWorker(plain(3, hex('61')));
+    expect(told.equals(extended ? hex(`03 000000 ${NOTIFY}`) : plain(3, hex('61')))).toBe(passesOut);
+    expect(told.length > 0).toBe(passesOut || (passesIn && extended));
   }
 });
 

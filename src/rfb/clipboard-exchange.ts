@@ -57,12 +57,13 @@ export class ClipboardExchange {
     return undefined;
   }
 
-  /** An empty text stands for one that was too long to pass. */
-  fromMachine(text: string): void {
-    if (!this.#mayPass('out')) {
+  /** An empty text says only that something was copied, which a paste of the viewer's older text would replace. */
+  fromMachine(copied: string): void {
+    if (!this.#mayPass('out') && !this.#mayPass('in')) {
       return;
     }
 
+    const text = this.#mayPass('out') ? copied : '';
     if (this.#isUtf8) {
       this.#say(encodeClipboard(SERVER_MESSAGE.clipboard, Buffer.from(text)));
     } else if (this.#abilities !== undefined) {

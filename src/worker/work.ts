@@ -34,6 +34,7 @@ export async function work(transport: Duplex, driver: Driver, programs: Programs
   await serve(transport, workerContract, {
     calls: {
       release: () => holds.releaseAll().then(() => ({})),
+      settle: () => viewers.settle().then(() => ({})),
       act: ({ observer, action }, signal) => track(act(desktop, observer, action, signal)),
       exec: (request, signal) => track(exec(programs, request, signal)),
       still: async () => ({ jpeg: await takeStill(driver.screen) }),

@@ -11,6 +11,10 @@ declare module 'x11' {
     state?: number;
   }
 
+  export interface XDisplay {
+    resource_base: number;
+  }
+
   export interface XClient {
     DestroyWindow(window: number): void;
     SetSelectionOwner(owner: number, selection: number): void;

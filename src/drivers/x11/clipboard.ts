@@ -20,7 +20,7 @@ const TEXT_TARGETS = ['UTF8_STRING', 'text/plain;charset=utf-8', 'TEXT', 'STRING
 
 export class X11Clipboard implements Clipboard {
   readonly #x: XConnection;
-  readonly #listeners = new Listeners<string | undefined>((on) => void this.#watch(on).catch(report));
+  readonly #listeners = new Listeners<string>((on) => void this.#watch(on).catch(report));
   /** Each offer has its own window, whose end withdraws it and leaves any later owner alone. */
   #offered: { window: number; text: string } | undefined;
   #copies = 0;
@@ -30,7 +30,7 @@ export class X11Clipboard implements Clipboard {
     x.client.on('event', (event: XEvent) => {
       if (event.name === 'SelectionRequest') {
         unlessGone(this.#hand(event)).catch(report);
-      } else if (event.name === 'SelectionNotify' && event.owner && event.owner !== this.#offered?.window) {
+      } else if (event.name === 'SelectionNotify' && event.owner && !this.#isOurs(event.owner)) {
         this.#fetch().catch(report);
       }
     });
@@ -55,7 +55,7 @@ export class X11Clipboard implements Clipboard {
     }
   }
 
-  onCopy(listener: (text: string | undefined) => void): () => void {
+  onCopy(listener: (text: string) => void): () => void {
     return this.#listeners.add(listener);
   }
 
@@ -104,12 +104,17 @@ export class X11Clipboard implements Clipboard {
     const window = this.#newWindow();
     try {
       const text = await readSelection(this.#x, window);
-      if (text && copy === this.#copies) {
-        this.#listeners.tell(Buffer.byteLength(text) > MAX_CLIPBOARD_BYTES ? undefined : text);
+      if (copy === this.#copies) {
+        this.#listeners.tell(Buffer.byteLength(text) > MAX_CLIPBOARD_BYTES ? '' : text);
       }
     } finally {
       this.#x.client.DestroyWindow(window);
     }
+  }
+
+  #isOurs(window: number): boolean {
+    const { resource_base: base, resource_mask: mask } = this.#x.display;
+    return (window & ~mask) === base;
   }
 
   #newWindow(): number {

@@ -13,6 +13,7 @@ test('a lost heartbeat releases the keys but keeps the machine private; after th
   onTestFinished(() => vi.useRealTimers());
   const hands = {
     act: async () => ({ ok: true, delivered: true, observation: 'the screen' }),
+    settle: async () => {},
     release: async () => {},
   };
   const control = new Control(hands, 'off', () => {});
@@ -43,7 +44,11 @@ test('a lost heartbeat releases the keys but keeps the machine private; after th
 });
 
 test("a person's note reaches, once, each agent that was at work and did not wait for it; a worker's never does", async () => {
-  const hands = { act: async () => ({ ok: true, delivered: true, note: 'Forged' }), release: async () => {} };
+  const hands = {
+    act: async () => ({ ok: true, delivered: true, note: 'Forged' }),
+    settle: async () => {},
+    release: async () => {},
+  };
   const control = new Control(hands, 'off', () => {});
   const noteFor = async (observer: string) =>
     (await control.act({ agent: { id: 'agent', name: 'agent' }, observer, action: { action: 'look' } }, signal)).note;

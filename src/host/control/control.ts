@@ -20,6 +20,8 @@ export interface Hands {
   act(observer: string, action: DesktopAction, signal: AbortSignal): Promise<DesktopResult>;
   /** Resolves once no key or button is held, if need be by a new worker. */
   release(): Promise<void>;
+  /** Resolves once the input of viewers that are no longer in control has all arrived. */
+  settle(): Promise<void>;
 }
 
 export interface ActionRequest {
@@ -107,7 +109,7 @@ export class Control {
       case 'heartbeat':
         return this.#lease.heartbeat({ person, id: request.viewer });
       case 'give_back':
-        return this.#lease.giveBack(person, request.note || undefined, request.viewer);
+        return this.#giveBack(person, request.note || undefined, request.viewer);
       case 'decline':
         return this.#handovers.decline(request.handover, person, request.note || undefined);
     }
@@ -131,6 +133,15 @@ export class Control {
       await this.#hands.release();
     });
     settle();
+  }
+
+  /** The machine stays private until the person's last keys are in, and what they pasted is off its clipboard. */
+  async #giveBack(person: Actor, note: string | undefined, viewer: string | undefined): Promise<void> {
+    this.#lease.refuseUnlessHeldBy(person, viewer);
+    await this.relays.withoutInput(async () => {
+      await this.#hands.settle();
+      this.#lease.giveBack(person, note, viewer);
+    });
   }
 
   async #handover(request: ActionRequest, action: ActionOf<'handover'>, signal: AbortSignal): Promise<DesktopResult> {

@@ -128,12 +128,16 @@ export class Lease {
     }
   }
 
-  /** A person can give back from any of their viewers, unless they name one. */
-  giveBack(person: Actor, note?: string, viewerId?: string): void {
+  refuseUnlessHeldBy(person: Actor, viewerId?: string): void {
     const holder = this.#holding?.viewer;
     if (!holder || !isSame(holder, { person, id: viewerId ?? holder.id })) {
       throw new Failure('conflict', 'You do not hold control, so there is nothing to give back.');
     }
+  }
+
+  /** A person can give back from any of their viewers, unless they name one. */
+  giveBack(person: Actor, note?: string, viewerId?: string): void {
+    this.refuseUnlessHeldBy(person, viewerId);
     this.#end({ occurrence: { what: 'given_back', who: person, why: 'gave control back' }, note });
   }
 

@@ -15,6 +15,7 @@ export class Relays {
   readonly #relays = new Map<Relay, Watcher>();
   #clipboard: ClipboardPolicy;
   #revisionSeen = 0;
+  #pauses = 0;
 
   constructor(lease: Lease, clipboard: ClipboardPolicy, onChange: () => void) {
     this.#lease = lease;
@@ -50,7 +51,7 @@ export class Relays {
       get clipboard() {
         return clipboard();
       },
-      admits: (revision) => watcher !== 'guest' && lease.admits(watcher, revision),
+      admits: (revision) => watcher !== 'guest' && this.#pauses === 0 && lease.admits(watcher, revision),
     });
 
     // Asked again, since a takeover may have begun while the worker's stream was being opened.
@@ -74,24 +75,38 @@ export class Relays {
     }
   }
 
-  followLease(): void {
-    if (this.#revisionSeen === this.#lease.revision) {
-      return;
+  /** Treats even the viewer that holds the lease as a watcher, for as long as some work takes. */
+  async withoutInput(work: () => Promise<void>): Promise<void> {
+    this.#pauses += 1;
+    this.#refence();
+    try {
+      await work();
+    } finally {
+      this.#pauses -= 1;
+      this.#refence();
     }
+  }
 
-    this.#revisionSeen = this.#lease.revision;
-    for (const [relay, watcher] of this.#relays) {
-      if (watcher === 'guest' && this.#lease.isPrivate) {
-        relay.close();
-      }
-      relay.releaseHeld();
-      relay.followGate();
+  followLease(): void {
+    if (this.#revisionSeen !== this.#lease.revision) {
+      this.#revisionSeen = this.#lease.revision;
+      this.#refence();
     }
   }
 
   closeAll(): void {
     for (const relay of this.#relays.keys()) {
       relay.close();
+    }
+  }
+
+  #refence(): void {
+    for (const [relay, watcher] of this.#relays) {
+      if (watcher === 'guest' && this.#lease.isPrivate) {
+        relay.close();
+      }
+      relay.releaseHeld();
+      relay.followGate();
     }
   }
 }

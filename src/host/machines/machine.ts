@@ -52,6 +52,7 @@ export class Machine {
       {
         act: async (observer, action, signal) =>
           (await this.#lifecycle.link().worker(signal)).call('act', { observer, action }, signal),
+        settle: () => this.#lifecycle.link().settle(),
         release: () => this.#lifecycle.link().release(),
       },
       spec.settings.clipboard,

@@ -1,6 +1,12 @@
 /** The host's line to one desktop's worker. A worker that dies or hangs is replaced, and the desktop lives on. */
 import { Failure, messageOf, unlessAborted } from '../../protocol/failure.ts';
-import { ACTION_SETTLE_MS, MAX_WORKER_DEATHS, WORKER_DEATH_WINDOW_MS, WORKER_START_MS } from '../../protocol/limits.ts';
+import {
+  ACTION_SETTLE_MS,
+  INPUT_BACKLOG_MS,
+  MAX_WORKER_DEATHS,
+  WORKER_DEATH_WINDOW_MS,
+  WORKER_START_MS,
+} from '../../protocol/limits.ts';
 import { type ReferenceBlock, workerContract, workerUplinkContract } from '../../protocol/worker-contract.ts';
 import type { RunningMachine } from '../../providers/provider.ts';
 import { Caller } from '../../tunnel/caller.ts';
@@ -41,11 +47,20 @@ export class WorkerLink {
   }
 
   /** Lets go of every key and button. A worker that does not is replaced, and a new one begins by doing so. */
-  async release(): Promise<void> {
+  release(): Promise<void> {
+    return this.#callOrReplace('release', ACTION_SETTLE_MS);
+  }
+
+  /** Waits for a person's last input. What a worker that is replaced had yet to send goes with it. */
+  settle(): Promise<void> {
+    return this.#callOrReplace('settle', INPUT_BACKLOG_MS + ACTION_SETTLE_MS);
+  }
+
+  async #callOrReplace(name: 'release' | 'settle', patienceMs: number): Promise<void> {
     const worker = await this.worker();
-    const impatience = setTimeout(() => worker.close(), ACTION_SETTLE_MS);
+    const impatience = setTimeout(() => worker.close(), patienceMs);
     try {
-      await worker.call('release', {});
+      await worker.call(name, {});
     } catch {
       worker.close();
       await this.worker();

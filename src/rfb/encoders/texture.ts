@@ -1,8 +1,8 @@
 /** Tells photographs from text, by how a sample of pixels differ from their right-hand neighbours. */
 import type { Rectangle } from '../../protocol/geometry.ts';
-import { COLOUR_BITS, type Pixels, wordsOf } from './encoder.ts';
+import { type Pixels, wordsOf } from './encoder.ts';
 
-/** Text has hard edges on a flat ground. A plain area has too little in it to tell. */
+/** Text has hard edges on a flat or evenly shaded ground. A plain area has too little in it to tell. */
 export type Texture = 'text' | 'photograph' | 'plain';
 
 const STRIPS = 8;
@@ -14,6 +14,7 @@ const EDGE = 24;
 export function textureOf(words: Int32Array, stride: number, { x, y, width, height }: Rectangle): Texture {
   const step = Math.ceil(width / SAMPLES_PER_ROW);
   let flat = 0;
+  let faint = 0;
   let soft = 0;
   let hard = 0;
 
@@ -22,18 +23,17 @@ export function textureOf(words: Int32Array, stride: number, { x, y, width, heig
     for (let index = start + (row % step); index < start + width - 1; index += step) {
       const first = words[index] ?? 0;
       const second = words[index + 1] ?? 0;
-      if (((first ^ second) & COLOUR_BITS) === 0) {
-        flat++;
-      } else if (isEdge(first, second, 0) || isEdge(first, second, 8) || isEdge(first, second, 16)) {
-        hard++;
-      } else {
-        soft++;
-      }
+      const rise = Math.max(riseOf(first, second, 0), riseOf(first, second, 8), riseOf(first, second, 16));
+      flat += rise === 0 ? 1 : 0;
+      faint += rise === 1 ? 1 : 0;
+      soft += rise > 0 && rise < EDGE ? 1 : 0;
+      hard += rise >= EDGE ? 1 : 0;
     }
   }
 
   const all = flat + soft + hard;
-  if (flat >= all / 5 && hard > 0 && hard >= soft / 2) {
+  const isOnGradient = flat + faint >= all / 2 && hard >= soft - faint;
+  if (hard > 0 && ((flat >= all / 5 && hard >= soft / 2) || isOnGradient)) {
     return 'text';
   }
   return flat < all * 0.8 ? 'photograph' : 'plain';
@@ -51,6 +51,6 @@ export function isMostlyText(source: Pixels): boolean {
   return count('text') > count('photograph');
 }
 
-function isEdge(first: number, second: number, shift: number): boolean {
-  return Math.abs(((first >> shift) & 255) - ((second >> shift) & 255)) >= EDGE;
+function riseOf(first: number, second: number, shift: number): number {
+  return Math.abs(((first >> shift) & 255) - ((second >> shift) & 255));
 }

@@ -6,7 +6,7 @@ import { TIGHT } from '../wire.ts';
 import { lengthOf, type Pixels } from './encoder.ts';
 import { compactLength, encodeTight } from './tight.ts';
 
-/** By a viewer's quality level. These are TigerVNC's, but for level 2, which is Speed. */
+/** By a viewer's quality level. These are TigerVNC's, but Speed's level 2 is raised to 50, and so level 3 with it. */
 const QUALITIES = [15, 29, 50, 50, 62, 77, 79, 86, 92, 100];
 /** Below this level colour has half the resolution, as in the films and most photographs that JPEG is used for. */
 const FULL_COLOUR_LEVEL = 9;

@@ -12,7 +12,7 @@ const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.platform);
 
 export interface KeyHandlers {
   /** Says whether the keys that paste should go on to the machine. */
-  onPaste(text: string): boolean;
+  onPaste(text: string): Promise<boolean>;
   onCopyKey(): void;
   onLeave(): void;
 }
@@ -25,6 +25,7 @@ export class KeyRelay {
   readonly #held = new Map<string, string>();
   /** It waits for the browser's paste, so that the text reaches the machine first. */
   #pasteKey: KeyboardEvent | undefined;
+  #turn: Promise<unknown> = Promise.resolve();
 
   constructor(client: PictureClient, field: HTMLTextAreaElement, handlers: KeyHandlers, signal: AbortSignal) {
     this.#client = client;
@@ -81,7 +82,7 @@ export class KeyRelay {
       this.#held.set(code, key);
     }
     event.preventDefault();
-    this.#client.canvas.dispatchEvent(relayed);
+    this.#send(relayed);
   }
 
   #keyUp(event: KeyboardEvent): void {
@@ -89,32 +90,47 @@ export class KeyRelay {
     this.#held.delete(event.code);
     // Alt alone would give the focus to the browser's menu.
     event.preventDefault();
-    this.#client.canvas.dispatchEvent(copyOf(event, event.key));
+    this.#send(copyOf(event, event.key));
   }
 
   #paste(event: ClipboardEvent): void {
+    const [key, text] = [this.#pasteKey, event.clipboardData?.getData('text/plain') ?? ''];
     event.preventDefault();
-    if (!this.#handlers.onPaste(event.clipboardData?.getData('text/plain') ?? '')) {
-      this.#pasteKey = undefined;
-    } else if (this.#pasteKey) {
-      this.#sendPasteKey();
-    } else {
-      pressKeys(this.#client, 'ctrl+v');
-    }
+    this.#pasteKey = undefined;
+
+    this.#inTurn(async () => {
+      if (!(await this.#handlers.onPaste(text))) {
+        return;
+      }
+      if (key) {
+        this.#client.canvas.dispatchEvent(key);
+      } else {
+        pressKeys(this.#client, 'ctrl+v');
+      }
+    });
   }
 
   #sendPasteKey(): void {
     if (this.#pasteKey) {
-      this.#client.canvas.dispatchEvent(this.#pasteKey);
+      this.#send(this.#pasteKey);
       this.#pasteKey = undefined;
     }
+  }
+
+  #send(event: KeyboardEvent): void {
+    this.#inTurn(() => this.#client.canvas.dispatchEvent(event));
+  }
+
+  /** A paste may have to wait, and the keys after it must not overtake it. */
+  #inTurn(step: () => unknown): void {
+    this.#turn = this.#turn.then(step).catch(reportError);
   }
 
   /** Browsers differ on whether the last `input` comes before or after `compositionend`. The first empties the field. */
   #typeField(): void {
     const text = this.#field.value;
     this.#field.value = '';
-    typeText(this.#client, text);
+    this.#inTurn(() => typeText(this.#client, text));
   }
 
   /** The system keeps the release of a shortcut of its own, such as the one for a screenshot. */
@@ -128,13 +144,13 @@ export class KeyRelay {
 
   #release(code: string): void {
     if (this.#held.delete(code)) {
-      this.#client.canvas.dispatchEvent(new KeyboardEvent('keyup', { code }));
+      this.#send(new KeyboardEvent('keyup', { code }));
     }
   }
 
   #releaseAll(): void {
     this.#held.clear();
-    this.#client.releaseKeys();
+    this.#inTurn(() => this.#client.releaseKeys());
   }
 }
 

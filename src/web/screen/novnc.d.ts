@@ -44,6 +44,8 @@ declare module '@novnc/novnc' {
     protected _keyboard: { _allKeysUp(): void };
     protected _rfbConnectionState: string;
     protected _FBU: { width: number; height: number; encoding: number };
+    protected _display: { drawImage(image: CanvasImageSource, x: number, y: number): void };
+    protected _resize(width: number, height: number): void;
     protected _sendEncodings(): void;
     /** These three return false while they wait for more bytes. */
     protected _framebufferUpdate(): boolean;

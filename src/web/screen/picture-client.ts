@@ -105,6 +105,16 @@ export class PictureClient extends RFB {
     return true;
   }
 
+  /** noVNC would keep the old picture at its old scale until the new one has come, and a click on it would miss. */
+  protected override _resize(width: number, height: number): void {
+    const scaled = Object.assign(document.createElement('canvas'), { width, height });
+    if (this._canvas.width > 0) {
+      scaled.getContext('2d')?.drawImage(this._canvas, 0, 0, width, height);
+    }
+    super._resize(width, height);
+    this._display.drawImage(scaled, 0, 0);
+  }
+
   /** noVNC answers fences, but takes an answer to one of ours for a fault. */
   protected override _handleServerFenceMsg(): boolean {
     if (this._sock.rQwait('fence', FENCE_BYTES, 1)) {

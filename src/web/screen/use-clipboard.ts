@@ -1,6 +1,6 @@
 /** Keeps the controller's clipboard and the machine's in step, without ever reading the person's unasked. */
 import { useEffect, useRef, useState } from 'react';
-import { MAX_CLIPBOARD_BYTES, NOTICE_MS } from '../../protocol/limits.ts';
+import { COPY_WAIT_MS, MAX_CLIPBOARD_BYTES, NOTICE_MS } from '../../protocol/limits.ts';
 import type { ClipboardPolicy } from '../../protocol/machine.ts';
 import type { PictureClient } from './picture-client.ts';
 
@@ -15,16 +15,25 @@ export interface Notice {
 export interface ClipboardBridge {
   notice: Notice | undefined;
   /** Says whether the keys that paste should go on to the machine. */
-  onPaste(text: string): boolean;
+  onPaste(text: string): Promise<boolean>;
   onCopyKey(): void;
   /** For an application's own Paste command, of which the browser knows nothing. */
   sendClipboard(): void;
 }
 
+interface Known {
+  /** What the person's clipboard held when it was last read or written. */
+  text?: string;
+  isMachineNewer: boolean;
+  /** Whether the window has lost the focus since the machine's last copy. */
+  hasLeft: boolean;
+  /** Until when word may yet come of what a key has just copied. */
+  copyDue?: number;
+}
+
 export function useClipboard(client: PictureClient | undefined, policy: ClipboardPolicy): ClipboardBridge {
   const [notice, setNotice] = useState<Notice>();
-  /** What the person's clipboard is known to hold, and whether they have copied on the machine since they came to it. */
-  const known = useRef<{ text?: string; hasCopied?: boolean }>({});
+  const known = useRef<Known>({ isMachineNewer: false, hasLeft: false });
   const passesIn = policy === 'in' || policy === 'both';
 
   useEffect(() => {
@@ -34,7 +43,6 @@ export function useClipboard(client: PictureClient | undefined, policy: Clipboar
 
   useEffect(() => {
     async function copy(text: string): Promise<void> {
-      known.current.hasCopied = true;
       try {
         await navigator.clipboard.writeText(text);
         known.current.text = text;
@@ -54,22 +62,23 @@ export function useClipboard(client: PictureClient | undefined, policy: Clipboar
       const bytes = Uint8Array.from(event instanceof CustomEvent ? String(event.detail.text) : '', (byte) =>
         byte.charCodeAt(0),
       );
+      known.current = { text: known.current.text, isMachineNewer: true, hasLeft: false };
       if (bytes.length > 0) {
         void copy(new TextDecoder('utf-8', { ignoreBOM: true }).decode(bytes));
-      } else {
-        setNotice({ message: `What was copied is over ${LIMIT}, so it stays on the machine.` });
+      } else if (policy !== 'in') {
+        setNotice({ message: `What was copied is no text, or over ${LIMIT}, so it stays on the machine.` });
       }
     }
 
     const ending = new AbortController();
-    const forget = (): void => {
-      known.current = {};
+    const leave = (): void => {
+      known.current.hasLeft = true;
     };
-    forget();
+    known.current = { isMachineNewer: false, hasLeft: false };
     client?.addEventListener('clipboard', onClipboard, { signal: ending.signal });
-    window.addEventListener('blur', forget, { signal: ending.signal });
+    window.addEventListener('blur', leave, { signal: ending.signal });
     return () => ending.abort();
-  }, [client]);
+  }, [client, policy]);
 
   function send(text: string): boolean {
     const utf8 = new TextEncoder().encode(text);
@@ -81,7 +90,7 @@ export function useClipboard(client: PictureClient | undefined, policy: Clipboar
     } else {
       client?.setClipboard(utf8);
     }
-    known.current = { text };
+    known.current = { text, isMachineNewer: false, hasLeft: false };
     return true;
   }
 
@@ -89,13 +98,20 @@ export function useClipboard(client: PictureClient | undefined, policy: Clipboar
     notice,
 
     // What was copied on the machine may be an image or a range of cells, which an older text must not replace.
-    onPaste(text) {
-      const { text: earlier = text, hasCopied } = known.current;
-      return text === '' || (hasCopied && text.replaceAll('\r', '') === earlier.replaceAll('\r', '')) || send(text);
+    async onPaste(text) {
+      const wait = (known.current.copyDue ?? 0) - performance.now();
+      if (wait > 0) {
+        await new Promise((resolve) => setTimeout(resolve, wait));
+      }
+
+      const { text: earlier, isMachineNewer, hasLeft } = known.current;
+      const isSame = earlier === undefined ? !hasLeft : text.replaceAll('\r', '') === earlier.replaceAll('\r', '');
+      known.current.text = text;
+      return text === '' || (isMachineNewer && isSame) || send(text);
     },
 
     onCopyKey() {
-      known.current.hasCopied = true;
+      known.current.copyDue = performance.now() + (client?.roundTripMs ?? 0) + COPY_WAIT_MS;
     },
 
     async sendClipboard() {

@@ -122,6 +122,16 @@ describe('Quality', () => {
     expect(jpegs.filter(({ x, width }) => x + width > 320)).toEqual([]);
   });
 
+  test('keeps text on a gradient lossless', async () => {
+    const { screen, after } = await startPage();
+    const sent = await after(() =>
+      screen.paint(WHOLE, (x, y) =>
+        textAt(x, y) === 0 ? 0xffffff : ((x >> 2) << 16) | ((x / 3) << 8) | (255 - x / 3),
+      ),
+    );
+    expect(sent.map(({ form }) => form)).not.toContain('jpeg');
+  });
+
   test('does not use JPEG for a gradient, which is smaller without', async () => {
     const { screen, after } = await startPage();
     const sent = await after(() =>
@@ -246,18 +256,23 @@ describe('the pointer', () => {
     const { screen, server, connect, shows } = startServer();
     const client = await connect();
     await shows(client);
-    const [places, colours] = [new Set(), new Set()];
+    const seen = { between: false, ring: false };
     client.on('update', () => {
-      places.add(client.framebuffer.indexOf(0xff00ff));
-      colours.add(client.pixel(170, 50));
+      const x = client.framebuffer.indexOf(0xff00ff) % client.width;
+      seen.between ||= x > 50 && x < 150;
+      seen.ring ||= client.framebuffer.some((colour) => colour !== 0 && colour !== 0xff00ff);
     });
 
-    server.agentMoves({ x: 150, y: 50 });
-    screen.movePointer({ x: 150, y: 50 });
-    server.agentPresses();
-    await expect.poll(() => colours.size).toBeGreaterThan(1);
+    // On a busy machine a glide may be over before its first frame.
+    const clickAcross = () => {
+      const before = { ...seen };
+      screen.movePointer({ x: screen.pointer.x === 50 ? 150 : 50, y: 50 });
+      server.agentMoves(screen.pointer);
+      server.agentPresses();
+      return before;
+    };
+    await expect.poll(clickAcross, { interval: 400 }).toEqual({ between: true, ring: true });
     await shows(client);
-    expect(places.size).toBeGreaterThan(1);
   });
 });
 

@@ -141,3 +141,22 @@ test('the clipboard is watched only while the host allows a viewer to have it', 
   client.setEncodings([RAW]);
   await expect.poll(() => copyListeners.size).toBe(0);
 });
+
+test('settling waits for the word that control has ended, and for all the input before it', async () => {
+  const { server, input, events, connect } = start();
+  const client = await connect({ encodings: [RAW, IN_CONTROL] });
+  let letThrough = () => {};
+  vi.spyOn(input, 'setKey').mockReturnValueOnce(
+    new Promise((resolve) => {
+      letThrough = resolve;
+    }),
+  );
+  client.type('ab');
+  await expect.poll(() => input.setKey).toHaveBeenCalled();
+
+  const settled = server.settle().then(() => [...events]);
+  client.paste('c');
+  client.setEncodings([RAW]);
+  letThrough();
+  expect(await settled).toEqual(['key 97 up', 'key 98 down', 'key 98 up', 'offer c', 'withdraw']);
+});

@@ -54,6 +54,11 @@ export class RfbServer implements Audience {
     this.#broadcast?.agentPresses();
   }
 
+  /** Resolves once nothing of any viewer's is still on its way to the display, or left on its clipboard. */
+  async settle(): Promise<void> {
+    await Promise.all([...this.#viewers].map((viewer) => viewer.settle()));
+  }
+
   /** Ends every viewer's stream and lets go of what it held. The screen and the input stay open. */
   close(): void {
     for (const viewer of this.#viewers) {

@@ -9,19 +9,26 @@ import { HeldInput } from '../../../rfb/held-input.ts';
 const BUTTONS: Record<number, Button> = { 0: 'left', 1: 'middle', 2: 'right', 7: 'back' };
 const WHEEL: Record<number, WheelDirection> = { 3: 'up', 4: 'down', 5: 'left', 6: 'right' };
 
-/** One viewer's keys, pointer and pasted text, passed to the display in order. */
+/** One viewer's keys, pointer and pasted text, passed to the display one after the other. */
 export class ViewerInput {
+  /** While this is set, whatever comes to its turn is dropped, unless it lets go of something. */
+  isDropping = false;
   readonly #input: Input;
   readonly #clipboard: Clipboard;
   readonly #held = new HeldInput();
-  readonly #pending = new Set<Promise<void>>();
-  /** While the clipboard takes a text, the keys that would paste it wait. */
-  #barrier: Promise<void> | undefined;
+  #delivered: Promise<void> = Promise.resolve();
+  #pending = 0;
+  #isPasting = false;
   #hasPasted = false;
 
   constructor(input: Input, clipboard: Clipboard) {
     this.#input = input;
     this.#clipboard = clipboard;
+  }
+
+  /** Resolves once all that was given so far has reached the display. */
+  get delivered(): Promise<void> {
+    return this.#delivered;
   }
 
   /** A point is in the screen's own pixels. */
@@ -33,22 +40,24 @@ export class ViewerInput {
   }
 
   paste(text: string): void {
+    this.#isPasting = true;
     this.#hasPasted = true;
-    this.#raise(this.#deliver(() => this.#clipboard.offer(text)));
+    this.#deliver(() => this.#clipboard.offer(text));
   }
 
   /** What a person pasted may be a password, and the next to press Ctrl+V may be an agent. */
   withdrawPasted(): void {
     if (this.#hasPasted) {
       this.#hasPasted = false;
-      this.#deliver(() => this.#clipboard.withdraw());
+      this.#deliver(() => this.#clipboard.withdraw(), true);
     }
   }
 
-  /** Resolves once the display has room for more events. */
+  /** Resolves once there is room for more. A text may be long, so few wait at a time. */
   async room(): Promise<void> {
-    if (this.#pending.size >= MAX_PENDING_INPUTS || this.#barrier) {
-      await Promise.all(this.#pending);
+    if (this.#pending >= MAX_PENDING_INPUTS || this.#isPasting) {
+      this.#isPasting = false;
+      await this.#delivered;
     }
   }
 
@@ -64,7 +73,7 @@ export class ViewerInput {
     const before = this.#held.buttons;
     this.#held.track(message);
     if (message.type === 'key') {
-      this.#deliver(() => this.#input.setKey(message.keysym, message.down));
+      this.#deliver(() => this.#input.setKey(message.keysym, message.down), !message.down);
       return;
     }
 
@@ -74,7 +83,7 @@ export class ViewerInput {
       const button = BUTTONS[bit];
       const direction = WHEEL[bit];
       if (flipped && button) {
-        this.#deliver(() => this.#input.setButton(button, down));
+        this.#deliver(() => this.#input.setButton(button, down), !down);
       } else if (flipped && down && direction) {
         this.#deliver(() => this.#input.turnWheel(direction));
       }
@@ -82,18 +91,15 @@ export class ViewerInput {
   }
 
   /** One key that the display cannot give does not end a takeover. Only the code is logged: a message may name the key. */
-  #deliver(send: () => Promise<void>): Promise<void> {
-    const settled = (this.#barrier?.then(send) ?? send())
-      .catch((error: unknown) => console.error(`A viewer's input was not delivered (${Failure.from(error).code}).`))
-      .then(() => void this.#pending.delete(settled));
-    this.#pending.add(settled);
-    return settled;
-  }
-
-  #raise(until: Promise<void>): void {
-    const barrier = until.then(() => {
-      this.#barrier = this.#barrier === barrier ? undefined : this.#barrier;
+  #deliver(send: () => Promise<void>, letsGo = false): void {
+    this.#pending += 1;
+    this.#delivered = this.#delivered.then(async () => {
+      try {
+        await (letsGo || !this.isDropping ? send() : undefined);
+      } catch (error) {
+        console.error(`A viewer's input was not delivered (${Failure.from(error).code}).`);
+      }
+      this.#pending -= 1;
     });
-    this.#barrier = barrier;
   }
 }

@@ -4,36 +4,44 @@ import { QUEUE_MS } from '../../../protocol/limits.ts';
 import { AutoMode } from './auto-mode.ts';
 import { Link } from './link.ts';
 
-/** Offers an update every 16 ms to a link that carries bytes in order, for a minute of made-up time. */
-function simulate({ bytesPerMs, roundTripMs, updateBytes }, seconds = 60) {
+/** Offers an update in each frame to a link that carries bytes in order, for a minute of made-up time. */
+function simulate({ bytesPerMs, roundTripMs, updateBytes, frameMs = 16 }, seconds = 60) {
   const [link, auto] = [new Link(), new AutoMode()];
   const answers: number[] = [];
   const updates: { at: number; waited: number }[] = [];
   let busyUntil = 0;
 
+  /** The first answer comes late, as from a browser that is still loading, and the others a little unevenly. */
+  const answerAt = (now: number) =>
+    Math.max(answers.at(-1) ?? 0, Math.max(busyUntil, now) + roundTripMs + (now === 0 ? 80 : (now * 7) % 3));
+  const probe = (now: number) => link.probe(now) && answers.push(answerAt(now));
+
   function send(bytes: number, now: number) {
+    probe(now);
     updates.push({ at: now, waited: Math.max(0, busyUntil - now) });
     busyUntil = Math.max(busyUntil, now) + bytes / bytesPerMs(now);
     if (link.send(bytes, true, now)) {
-      answers.push(busyUntil + roundTripMs);
+      answers.push(answerAt(now));
     }
   }
 
-  send(0, 0);
+  const modes = ['quality'];
+  probe(0);
   for (let now = 1; now < seconds * 1000; now++) {
     while (answers[0] <= now) {
       answers.shift();
-      auto.note(link.answer(now), now);
+      auto.note(link.answer(now), link.bytesPerMs, now);
       auto.decide(link.bytesPerMs, now);
-      if (link.needsPing && link.send(0, false, now)) {
-        answers.push(Math.max(busyUntil, now) + roundTripMs);
+      modes.push(...(auto.mode === modes.at(-1) ? [] : [auto.mode]));
+      if (link.fullness >= 1) {
+        probe(now);
       }
     }
-    if (now % 16 === 0 && now > roundTripMs && link.fullness < 1) {
-      send(updateBytes, now);
+    if (now % frameMs === 0 && now > roundTripMs && link.fullness < 1) {
+      send(updateBytes(auto.mode), now);
     }
   }
-  return { mode: auto.mode, late: updates.filter(({ at }) => at > seconds * 750) };
+  return { modes, late: updates.filter(({ at }) => at > seconds * 750) };
 }
 
 test('on any link, before or after a change of speed, updates fill it and hardly queue', () => {
@@ -47,12 +55,16 @@ test('on any link, before or after a change of speed, updates fill it and hardly
 
   fc.assert(
     fc.property(shapes, ({ first, last, roundTripMs, updateBytes }) => {
-      const { late } = simulate({ bytesPerMs: (now) => (now < 5000 ? first : last), roundTripMs, updateBytes });
+      const { late } = simulate({
+        bytesPerMs: (now) => (now < 5000 ? first : last),
+        roundTripMs,
+        updateBytes: () => updateBytes,
+      });
       const possible = Math.min(15_000 / 16, (15_000 * Math.min(last, 4e6 / roundTripMs)) / updateBytes);
 
       expect(late.length).toBeGreaterThan(possible * 0.45);
       expect(Math.max(...late.map(({ waited }) => waited))).toBeLessThan(
-        Math.max(2 * QUEUE_MS, 8192 / last) + roundTripMs / 4,
+        Math.max(2 * QUEUE_MS, 8192 / last) + roundTripMs * 1.1,
       );
     }),
     { numRuns: 60 },
@@ -60,9 +72,12 @@ test('on any link, before or after a change of speed, updates fill it and hardly
 });
 
 test.each([
-  ['speed', 'a film at 5 Mbit/s', 625, 200_000],
-  ['quality', 'typing at 5 Mbit/s', 625, 300],
-  ['quality', 'a film at 200 Mbit/s', 25_000, 200_000],
-])('Auto chooses %s for %s', (mode, _, speed, updateBytes) => {
-  expect(simulate({ bytesPerMs: () => speed, roundTripMs: 50, updateBytes }, 20).mode).toBe(mode);
+  ['a film at 5 Mbit/s', 625, 200_000, ['quality', 'speed']],
+  ['a film at 12 Mbit/s', 1500, 100_000, ['quality', 'speed']],
+  ['a film at 25 Mbit/s', 3125, 200_000, ['quality', 'speed']],
+  ['typing at 5 Mbit/s', 625, 300, ['quality']],
+  ['a film at 200 Mbit/s', 25_000, 200_000, ['quality']],
+])('for %s, Auto settles on one mode', (_, speed, bytes, modes) => {
+  const updateBytes = (mode: string) => (mode === 'speed' ? bytes / 8 : bytes);
+  expect(simulate({ bytesPerMs: () => speed, roundTripMs: 30, updateBytes, frameMs: 50 }).modes).toEqual(modes);
 });

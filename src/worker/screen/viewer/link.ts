@@ -5,14 +5,20 @@
 import {
   FIRST_BYTES_PER_MS,
   MAX_PENDING_FENCES,
+  MAX_PROBE_MS,
   MAX_WINDOW_BYTES,
   MIN_WINDOW_BYTES,
   PING_MS,
+  PROBE_MS,
   QUEUE_MS,
 } from '../../../protocol/limits.ts';
 
 /** The time of fewer bytes is mostly chance. */
 const MIN_TELLING_BYTES = 2048;
+/** A time below this share of the round trip is not believed. */
+const JITTER = 0.1;
+/** What one lucky sample can multiply the estimate by. */
+const MAX_RISE = 2;
 /** How much the samples so far count beside a new one. */
 const MEMORY = 0.7;
 /** A sample that lasted several times this long says all by itself how fast the link is now. */
@@ -33,6 +39,7 @@ interface Ping {
 
 /** How one update fared. */
 export interface Sample {
+  bytes: number;
   /** The time that the link spent on it. */
   busyMs: number;
   hasQueued: boolean;
@@ -44,7 +51,11 @@ export class Link {
   readonly #pings: Ping[] = [];
   #sent = 0;
   #answered = 0;
-  #lastPing = { at: Number.NEGATIVE_INFINITY, total: 0 };
+  #pinged = 0;
+  #measuredAt = Number.NEGATIVE_INFINITY;
+  #probedAt = Number.NEGATIVE_INFINITY;
+  #probes = 0;
+  #mustDrain = false;
   #firstAt = 0;
   #lastAnswerAt = Number.NEGATIVE_INFINITY;
   #leastRoundTrip: number | undefined;
@@ -56,41 +67,58 @@ export class Link {
 
   /** 1 or more means that the next update must wait. */
   get fullness(): number {
-    return this.#pings.length >= MAX_PENDING_FENCES ? 1 : (this.#sent - this.#answered) / this.#window;
+    return this.#mustDrain || this.#pings.length >= MAX_PENDING_FENCES
+      ? 1
+      : (this.#sent - this.#answered) / this.#window;
   }
 
-  /** A window that has shrunk may be full of bytes that no fence follows, and would then never open. */
-  get needsPing(): boolean {
-    return this.#pings.length === 0 && this.fullness >= 1;
+  /**
+   * Says whether a fence must go by itself now. On an idle link it measures the bare round trip, which a stream of equal
+   * updates never shows. And a window that has shrunk may be full of bytes that no fence follows, and would never open.
+   */
+  probe(now: number): boolean {
+    if (this.#pings.length > 0 || (this.fullness < 1 && now - this.#probedAt < PROBE_MS)) {
+      return false;
+    }
+
+    this.#probedAt = now;
+    this.#probes += 1;
+    this.#mustDrain = false;
+    this.#ping(0, false, now);
+    return true;
   }
 
   /** Counts bytes that are being sent, and says whether a fence must follow them. */
   send(bytes: number, isUrgent: boolean, now: number): boolean {
-    this.#firstAt = this.#sent === this.#lastPing.total ? now : this.#firstAt;
+    this.#firstAt = this.#sent === this.#pinged ? now : this.#firstAt;
     this.#sent += bytes;
-    if (this.#sent - this.#lastPing.total < this.#window / 4 && now - this.#lastPing.at < PING_MS) {
-      return false;
+    const isDue = this.#sent - this.#pinged >= this.#window / 4 || now - this.#measuredAt >= PING_MS;
+    if (isDue) {
+      this.#measuredAt = now;
+      this.#ping(bytes, isUrgent, now);
     }
-
-    const isAlone = this.#sent - this.#answered < MIN_TELLING_BYTES;
-    this.#lastPing = { at: now, total: this.#sent };
-    this.#pings.push({ ...this.#lastPing, firstAt: this.#firstAt, bytes, isAlone, isUrgent });
-    return true;
+    return isDue;
   }
 
   answer(now: number): Sample | undefined {
+    // A link that is always full is let run empty now and then, and soon at first, when a browser is still loading.
+    this.#mustDrain ||=
+      this.fullness >= 1 && now - this.#probedAt > Math.min(MAX_PROBE_MS, PROBE_MS * 2 ** (this.#probes - 2));
+
     const ping = this.#pings.shift();
     if (!ping) {
       return undefined;
     }
 
-    // A route may grow longer, but only a ping that met no queue can tell.
+    // A route may grow longer, but only a ping that met no queue can tell, and only by more than its jitter.
     const roundTrip = now - ping.at;
     const earlier = this.#leastRoundTrip ?? roundTrip;
-    const least = roundTrip < earlier ? roundTrip : earlier + (ping.isAlone ? (roundTrip - earlier) / 8 : 0);
+    const hasGrown = ping.isAlone && roundTrip > earlier + QUEUE_MS / 2;
+    const least = Math.min(roundTrip, hasGrown ? earlier + (roundTrip - earlier) / 8 : earlier);
 
     // The last update and all since the ping before each give a speed that the link has at least.
-    const busySince = (at: number): number => Math.max(0.1, now - Math.max(this.#lastAnswerAt, at + least));
+    const unsure = 0.2 + least * JITTER;
+    const busySince = (at: number): number => Math.max(unsure, now - Math.max(this.#lastAnswerAt, at + least));
     const last = { bytes: ping.bytes, busyMs: busySince(ping.at) };
     const all = { bytes: ping.total - this.#answered, busyMs: busySince(ping.firstAt) };
     const { bytes, busyMs } = all.bytes / all.busyMs > last.bytes / last.busyMs ? all : last;
@@ -99,14 +127,21 @@ export class Link {
     // What did not have to wait shows that the link is at least so fast, and no more.
     if (bytes >= MIN_TELLING_BYTES && (hasQueued || bytes / busyMs > this.bytesPerMs)) {
       const { bytes: before, milliseconds } = this.#carried;
-      const kept = Math.min(MEMORY, hasQueued ? CONCLUSIVE_MS / busyMs : (4 * busyMs) / milliseconds);
-      this.#carried = { bytes: before * kept + bytes, milliseconds: milliseconds * kept + busyMs };
+      const believedMs = Math.max(busyMs, bytes / this.bytesPerMs / MAX_RISE);
+      const kept = Math.min(MEMORY, hasQueued ? CONCLUSIVE_MS / believedMs : believedMs / milliseconds);
+      this.#carried = { bytes: before * kept + bytes, milliseconds: milliseconds * kept + believedMs };
     }
 
     this.#leastRoundTrip = least;
     this.#answered = ping.total;
     this.#lastAnswerAt = now;
-    return { busyMs, hasQueued, isUrgent: ping.isUrgent };
+    return { bytes: ping.bytes, busyMs, hasQueued, isUrgent: ping.isUrgent };
+  }
+
+  #ping(bytes: number, isUrgent: boolean, now: number): void {
+    const isAlone = this.#sent - this.#answered < MIN_TELLING_BYTES;
+    this.#pinged = this.#sent;
+    this.#pings.push({ at: now, firstAt: this.#firstAt, total: this.#sent, bytes, isAlone, isUrgent });
   }
 
   get #window(): number {

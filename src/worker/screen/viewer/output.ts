@@ -1,6 +1,6 @@
 import type { Duplex } from 'node:stream';
-import { enclose, intersect, type Rectangle, type Size } from '../../../protocol/geometry.ts';
-import { MAX_RECTANGLE_PIXELS, QUEUE_MS } from '../../../protocol/limits.ts';
+import { enclose, intersect, pixelsIn, type Rectangle, type Size } from '../../../protocol/geometry.ts';
+import { MAX_INLINE_PIXELS, MAX_RECTANGLE_PIXELS, QUEUE_MS } from '../../../protocol/limits.ts';
 import { QUALITY_LEVEL } from '../../../protocol/picture.ts';
 import { type Offer, readOffer } from '../../../rfb/offer.ts';
 import { NATIVE_FORMAT, type PixelFormat } from '../../../rfb/pixel-format.ts';
@@ -73,7 +73,7 @@ export class ViewerOutput implements Follower {
   setOffer(offer: Offer): void {
     const isNew = (name: 'fence' | 'continuousUpdates'): boolean => offer.has(name) && !this.#offer.has(name);
     if (isNew('fence')) {
-      this.#ping();
+      this.#probe();
     }
     // Without fences nothing would hold continuous updates back.
     if (isNew('continuousUpdates') && offer.has('fence')) {
@@ -113,9 +113,9 @@ export class ViewerOutput implements Follower {
     const now = performance.now();
     const sample = payload[0] === PING ? this.#link.answer(now) : undefined;
     if (sample) {
-      this.#auto.note(sample, now);
-      if (this.#link.needsPing) {
-        this.#ping();
+      this.#auto.note(sample, this.#link.bytesPerMs, now);
+      if (this.#link.fullness >= 1) {
+        this.#probe();
       }
     } else if (payload[0] === RESIZED && --this.#unansweredResizes === 0) {
       this.pointerSurface = this.#composer.surface;
@@ -138,6 +138,9 @@ export class ViewerOutput implements Follower {
     const marks = hasFences && this.#composer.surface !== before ? [fenceFor(RESIZED)] : [];
     this.#unansweredResizes += marks.length;
     this.#requested = undefined;
+    if (hasFences && update.pieces.some(({ area }) => pixelsIn(area) > MAX_INLINE_PIXELS)) {
+      this.#probe();
+    }
 
     const finish = (bytes: number): Buffer[] =>
       hasFences && this.#link.send(bytes, update.isUrgent, performance.now()) ? [...marks, fenceFor(PING)] : marks;
@@ -153,8 +156,8 @@ export class ViewerOutput implements Follower {
     this.#stream.destroy(error instanceof Error ? error : new Error(String(error)));
   }
 
-  #ping(): void {
-    if (this.#link.send(0, false, performance.now())) {
+  #probe(): void {
+    if (this.#link.probe(performance.now())) {
       this.outbox.say(fenceFor(PING));
     }
   }

@@ -1,7 +1,9 @@
+import { once } from 'node:events';
 import type { Duplex } from 'node:stream';
 import type { Clipboard } from '../../../drivers/clipboard.ts';
 import type { Input } from '../../../drivers/input.ts';
 import type { Screen } from '../../../drivers/screen.ts';
+import { INPUT_BACKLOG_MS } from '../../../protocol/limits.ts';
 import { type ClientMessage, clientGrammar } from '../../../rfb/client-messages.ts';
 import { Framer, RfbFault } from '../../../rfb/framer.ts';
 import { type Offer, readOffer } from '../../../rfb/offer.ts';
@@ -39,6 +41,8 @@ export class Viewer {
   /** The answer to a fence that waits for the next message. */
   #deferredFence: Fence | undefined;
   #stopCopying: (() => void) | undefined;
+  /** Present while the host says that it is in control. */
+  #control: AbortController | undefined;
 
   constructor(stream: Duplex, display: Display, broadcast: Broadcast) {
     const { screen, input, clipboard } = display;
@@ -64,7 +68,23 @@ export class Viewer {
       }
     } finally {
       this.close();
+      await this.#input.delivered;
     }
+  }
+
+  /** Resolves once it is out of control and its input has all arrived, or was dropped for taking too long. */
+  async settle(): Promise<void> {
+    const impatience = setTimeout(() => {
+      this.#input.isDropping = true;
+    }, INPUT_BACKLOG_MS);
+
+    // The host says so in the stream, behind the last of the input.
+    if (this.#control) {
+      await once(this.#control.signal, 'abort');
+    }
+    await this.#input.delivered;
+    clearTimeout(impatience);
+    this.#input.isDropping = false;
   }
 
   close(): void {
@@ -72,6 +92,7 @@ export class Viewer {
     this.#broadcast.followers.delete(this.#output);
     this.#stopCopying?.();
     this.#input.release();
+    this.#endControl();
   }
 
   #receive(message: ClientMessage): void {
@@ -130,18 +151,26 @@ export class Viewer {
   /** The host adds to an offer whether the viewer is in control, and whether it may have what is copied. */
   #accept(offer: Offer): void {
     this.#output.setOffer(offer);
-    if (!offer.has('inControl')) {
-      this.#input.withdrawPasted();
+    if (offer.has('inControl')) {
+      this.#control ??= new AbortController();
+    } else {
+      this.#endControl();
     }
 
     if (offer.has('extendedClipboard')) {
-      this.#stopCopying ??= this.#display.clipboard.onCopy((text = '') =>
+      this.#stopCopying ??= this.#display.clipboard.onCopy((text) =>
         this.#output.outbox.sayClipboard(encodeClipboard(SERVER_MESSAGE.clipboard, Buffer.from(text))),
       );
     } else {
       this.#stopCopying?.();
       this.#stopCopying = undefined;
     }
+  }
+
+  #endControl(): void {
+    this.#input.withdrawPasted();
+    this.#control?.abort();
+    this.#control = undefined;
   }
 
   /** An answer keeps only the flags that were honoured. */
