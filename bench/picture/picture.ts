@@ -116,6 +116,7 @@ export async function smoothScroll(): Promise<Figure[]> {
     ...compare(results, row('rate', 'updates/s', { atLeast: 50 }), 'Xvnc', (it) => it.updatesPerSecond),
     ...compare(results, row('bandwidth', 'Mbit/s', { timesLess: 10 }), 'Xvnc', (it) => it.megabits),
     ...compare(results, row('CPU', '% of a core', { timesLess: 1 / 0.7 }), 'Xvnc', (it) => it.percentOfCore),
+    ...compare(results, row('CPU in the first 6 s', '% of a core', undefined), 'Xvnc', (it) => it.earlyPercentOfCore),
   ];
 }
 
@@ -126,6 +127,12 @@ export async function video(): Promise<Figure[]> {
     ...compare(results, { ...row('rate', 'updates/s'), target: undefined }, 'Xvnc', (it) => it.updatesPerSecond),
     ...compare(results, row('bandwidth', 'Mbit/s'), 'Xvnc', (it) => it.megabits),
     ...compare(results, row('CPU', '% of a core'), 'Xvnc', (it) => it.percentOfCore),
+    ...compare(
+      results,
+      { ...row('CPU in the first 6 s', '% of a core'), target: undefined },
+      'Xvnc',
+      (it) => it.earlyPercentOfCore,
+    ),
   ];
 }
 
@@ -227,7 +234,7 @@ export function watchers(): Promise<Figure[]> {
       while (clients.length < 10) {
         clients.push(await join());
       }
-      // The ten go first, and so pay for the compiling of a new process.
+      // The ten go first, so that whatever compiling is left counts against them.
       order('scroll');
       const ten = await measureStream(server, clients[9]);
       for (const client of clients.splice(1)) {

@@ -8,7 +8,8 @@ import type { Server } from './servers.ts';
 
 const QUIET_MS = 1200;
 const UPDATE_LIMIT_MS = 30_000;
-const WARM_UP_MS = 4000;
+/** In its first seconds a Node process also compiles its code. Every server gets the same time. */
+const WARM_UP_MS = 15_000;
 const STREAM_MS = 6000;
 
 interface Viewing {
@@ -44,24 +45,21 @@ export async function untilQuiet(client: RfbClient): Promise<void> {
   }
 }
 
-/** What the first client gets of a screen that keeps changing, and what serving costs. */
+/** What a client gets of a screen that keeps changing, and what serving costs, at first and once it is steady. */
 export async function measureStream(server: Server, client: RfbClient) {
-  const read = () => ({
-    at: performance.now(),
-    cpu: cpuMilliseconds(server.pids),
-    bytes: client.bytes,
-    count: client.updates.length,
-  });
-  await delay(WARM_UP_MS);
-  const before = read();
-  await delay(STREAM_MS);
-  const after = read();
+  const early = await measureFor(STREAM_MS, server, client);
+  await delay(WARM_UP_MS - STREAM_MS);
+  return { ...(await measureFor(STREAM_MS, server, client)), earlyPercentOfCore: early.percentOfCore };
+}
 
-  const milliseconds = after.at - before.at;
-  const updates = client.updates.slice(before.count, after.count).filter(hasPixels).length;
+async function measureFor(milliseconds: number, { pids }: Server, client: RfbClient) {
+  const [began, cpu, bytes, count] = [performance.now(), cpuMilliseconds(pids), client.bytes, client.updates.length];
+  await delay(milliseconds);
+
+  const taken = performance.now() - began;
   return {
-    updatesPerSecond: (updates * 1000) / milliseconds,
-    megabits: ((after.bytes - before.bytes) * 8) / milliseconds / 1000,
-    percentOfCore: ((after.cpu - before.cpu) * 100) / milliseconds,
+    updatesPerSecond: (client.updates.slice(count).filter(hasPixels).length * 1000) / taken,
+    megabits: ((client.bytes - bytes) * 8) / taken / 1000,
+    percentOfCore: ((cpuMilliseconds(pids) - cpu) * 100) / taken,
   };
 }

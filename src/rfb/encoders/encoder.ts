@@ -16,6 +16,8 @@ export type Encoder = (source: Pixels, format: PixelFormat) => Promise<Buffer[]>
 export const COLOUR_BITS = 0xffffff;
 export const ZLIB_HEADER = Buffer.of(0x78, 0x01);
 
+/** A typed letter goes as a stored block (RFC 1951, 3.2.4), since setting up a compressor takes longer than sending it. */
+const MAX_STORED_BYTES = 255;
 const deflateOffThread = promisify(deflateRaw);
 
 export function wordsOf({ width, height, pixels }: Pixels): Int32Array {
@@ -28,6 +30,10 @@ export function lengthOf(pieces: Buffer[]): number {
 
 /** Pieces that each end in a sync flush inflate as one stream after one header. */
 export async function deflatePiece(data: Buffer, tuning: ZlibOptions): Promise<Buffer> {
+  if (data.length <= MAX_STORED_BYTES) {
+    return Buffer.concat([Buffer.of(0, data.length, 0, ~data.length, 255), data]);
+  }
+
   // Each full chunk of output costs a trip between threads.
   const options = { ...tuning, finishFlush: constants.Z_SYNC_FLUSH, chunkSize: (data.length >> 2) + 1024 };
   return data.length <= MAX_INLINE_DEFLATE_BYTES ? deflateRawSync(data, options) : deflateOffThread(data, options);

@@ -1,6 +1,7 @@
 import type { Frame, Patch, Screen } from '../../../drivers/screen.ts';
 import { pixelsIn, type Rectangle, wholeOf } from '../../../protocol/geometry.ts';
-import { type Move, makeMoves } from './moves.ts';
+import type { Move } from './move-extent.ts';
+import { makeMoves } from './moves.ts';
 import { absorb } from './patches.ts';
 import { fewRectangles } from './rectangles.ts';
 import { Region } from './region.ts';
@@ -20,6 +21,7 @@ export class Mirror {
   frame: Frame = { width: 0, height: 0, pixels: Buffer.alloc(0) };
   readonly #screen: Screen;
   #damage = Region.EMPTY;
+  #lastMove: Move | undefined;
 
   constructor(screen: Screen) {
     this.#screen = screen;
@@ -54,7 +56,8 @@ export class Mirror {
   }
 
   #takeIn(patch: Patch, damage: Region): Step {
-    const moves = fewRectangles(damage).flatMap((drawn) => makeMoves(this.frame, patch, drawn));
+    const moves = fewRectangles(damage).flatMap((drawn) => makeMoves(this.frame, patch, drawn, this.#lastMove));
+    this.#lastMove = moves[0];
     const unsure = moves.reduce((rest, { area, exact }) => rest.union(area).subtract(Region.of(exact)), damage);
     const changed = Region.of(unsure.rectangles.flatMap((area) => absorb(this.frame, patch, area)));
     return { moves: moves.map(({ area, by }) => ({ area, by })), changed: changed.bounded() };

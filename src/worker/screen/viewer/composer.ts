@@ -9,7 +9,8 @@ import { ENCODING, encodeRectangleHeader, encodeShorts } from '../../../rfb/wire
 import type { Scene } from '../broadcast.ts';
 import type { Piece, Style } from '../pieces.ts';
 import { cursorArea } from '../pixels/draw-cursor.ts';
-import { type Move, sourceOf } from '../pixels/moves.ts';
+import type { Move } from '../pixels/move-extent.ts';
+import { sourceOf } from '../pixels/moves.ts';
 import { cut } from '../pixels/patches.ts';
 import { fewRectangles } from '../pixels/rectangles.ts';
 import { Region } from '../pixels/region.ts';

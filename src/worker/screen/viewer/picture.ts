@@ -1,6 +1,7 @@
 import { enclose, intersect, pixelsIn, type Rectangle, type Size, wholeOf } from '../../../protocol/geometry.ts';
 import { MAX_PENDING_MOVES } from '../../../protocol/limits.ts';
-import { type Move, sourceOf } from '../pixels/moves.ts';
+import type { Move } from '../pixels/move-extent.ts';
+import { sourceOf } from '../pixels/moves.ts';
 import { fewRectangles, topOf } from '../pixels/rectangles.ts';
 import { Region } from '../pixels/region.ts';
 import type { SurfaceStep } from '../pixels/surfaces.ts';
