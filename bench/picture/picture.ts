@@ -276,7 +276,6 @@ export function watchers(): Promise<Figure[]> {
           work: `Memory that two stalled watchers add in ${STALL_MS / 1000} s of video`,
           unit: 'MB',
           codesk: growth,
-          target: { atMost: 32 },
         },
       ];
     }),

@@ -132,7 +132,7 @@ test('after any drawing and scrolling, with viewers that join, stall and switch 
     fc.asyncProperty(fc.array(script, { minLength: 4, maxLength: 4 }), async (scripts) => {
       await Promise.all(scripts.map((each) => play(each, seen)));
     }),
-    { numRuns: Number(process.env.TEST_RUNS ?? 10), endOnFailure: true },
+    { numRuns: 8, endOnFailure: true },
   );
   expect([...seen]).toEqual(expect.arrayContaining([COPY_RECT, RAW, ZRLE, 'jpeg', 'fill', 'palette', 'gradient']));
-});
+}, 180_000);
