@@ -4,10 +4,8 @@
  */
 import { enclose, intersect, type Rectangle } from '../protocol/geometry.ts';
 import { CHANGE_GAP, MAX_CHANGED_AREAS } from '../protocol/limits.ts';
+import { COLOUR_BITS, wordsOf } from '../rfb/encoders/encoder.ts';
 import type { Patch, Screen } from './screen.ts';
-
-/** The fourth byte of a pixel means nothing, and may differ between two captures of one picture. */
-const COLOUR = 0xffffff;
 
 export class PixelChanges {
   readonly #screen: Screen;
@@ -55,15 +53,11 @@ export function update(copy: Patch, patch: Patch): Rectangle[] {
   return changed.length > MAX_CHANGED_AREAS ? [{ x, y, width, height }] : changed;
 }
 
-function wordsOf({ pixels }: Patch): Uint32Array {
-  return new Uint32Array(pixels.buffer, pixels.byteOffset, pixels.length / 4);
-}
-
-function forEachRun(old: Uint32Array, fresh: Uint32Array, visit: (start: number, width: number) => void): void {
+function forEachRun(old: Int32Array, fresh: Int32Array, visit: (start: number, width: number) => void): void {
   let start = -1;
   let end = -1;
   for (let column = 0; column < fresh.length; column++) {
-    if ((((old[column] ?? 0) ^ (fresh[column] ?? 0)) & COLOUR) !== 0) {
+    if ((((old[column] ?? 0) ^ (fresh[column] ?? 0)) & COLOUR_BITS) !== 0) {
       if (start >= 0 && column - end > CHANGE_GAP) {
         visit(start, end - start);
         start = -1;

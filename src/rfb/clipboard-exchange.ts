@@ -7,7 +7,7 @@
 import { constants, deflateSync, inflateSync } from 'node:zlib';
 import { MAX_CLIPBOARD_BYTES } from '../protocol/limits.ts';
 import type { ClipboardMessage } from './client-messages.ts';
-import { ENCODING, encodeClipboard, encodeInteger, SERVER_MESSAGE } from './wire.ts';
+import { ENCODING, encodeClipboard, encodeInteger, SERVER_MESSAGE, toLatin1 } from './wire.ts';
 
 const TEXT = 1;
 const [CAPS, REQUEST, NOTIFY, PROVIDE] = [1 << 24, 1 << 25, 1 << 27, 1 << 28];
@@ -74,8 +74,7 @@ export class ClipboardExchange {
         this.#provide();
       }
     } else if (text) {
-      const latin1 = withLineEnds(text, '\n').replace(/[\u0100-\u{10ffff}]/gu, '?');
-      this.#say(encodeClipboard(SERVER_MESSAGE.clipboard, Buffer.from(latin1, 'latin1')));
+      this.#say(encodeClipboard(SERVER_MESSAGE.clipboard, toLatin1(withLineEnds(text, '\n'))));
     }
   }
 

@@ -113,6 +113,11 @@ export function encodeClipboard(type: number, body: Buffer, extended = false): B
   return Buffer.concat([Buffer.of(type, 0, 0, 0), encodeInteger(extended ? -body.length : body.length), body]);
 }
 
+/** A character that Latin-1 lacks becomes a question mark. */
+export function toLatin1(text: string): Buffer {
+  return Buffer.from(text.replace(/[\u0100-\u{10ffff}]/gu, '?'), 'latin1');
+}
+
 export function encodeUpdateHeader(rectangles: number): Buffer {
   return Buffer.of(SERVER_MESSAGE.update, 0, rectangles >> 8, rectangles);
 }

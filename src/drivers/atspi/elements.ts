@@ -4,7 +4,7 @@
  * arrives, until somebody looks or waits.
  */
 import { Failure, messageOf } from '../../protocol/failure.ts';
-import { intersect } from '../../protocol/geometry.ts';
+import { intersect, wholeOf } from '../../protocol/geometry.ts';
 import type { Element, Elements, Reach, Reading } from '../elements.ts';
 import type { Screen } from '../screen.ts';
 import type { Window } from '../windows.ts';
@@ -124,7 +124,7 @@ export class AtspiElements implements Elements {
 
   /** Whether all of it is on the screen and under no other window. */
   #isExposed({ content, minimized, covered }: Window): boolean {
-    const shown = intersect(content, { x: 0, y: 0, ...this.#screen.size });
+    const shown = intersect(content, wholeOf(this.#screen.size));
     return !minimized && !covered && shown?.width === content.width && shown.height === content.height;
   }
 

@@ -2,8 +2,8 @@
 import type { Property, XEvent } from 'x11';
 import { CLIPBOARD_READ_MS, MAX_CLIPBOARD_BYTES } from '../../protocol/limits.ts';
 import type { XConnection } from './connection.ts';
+import { ANY_TYPE, LATIN1_STRING } from './properties.ts';
 
-const [ANY_TYPE, LATIN1_STRING] = [0, 31];
 const NEW_VALUE = 0;
 
 /** Empty if it holds no text. It stops a little past the limit. `window` must be told of changes to its properties. */

@@ -5,12 +5,14 @@
 import { eventMask, type XEvent } from 'x11';
 import { messageOf } from '../../protocol/failure.ts';
 import { MAX_CLIPBOARD_BYTES } from '../../protocol/limits.ts';
+import { toLatin1 } from '../../rfb/wire.ts';
 import type { Clipboard } from '../clipboard.ts';
 import { readSelection } from './clipboard-reading.ts';
 import { unlessGone, type XConnection } from './connection.ts';
 import { Listeners } from './listeners.ts';
+import { LATIN1_STRING } from './properties.ts';
 
-const [NONE, ATOM, LATIN1_STRING] = [0, 4, 31];
+const [NONE, ATOM] = [0, 4];
 const [REPLACE, APPEND] = [0, 2] as const;
 const INPUT_ONLY = 2;
 const SELECTION_NOTIFY = 31;
@@ -78,7 +80,7 @@ export class X11Clipboard implements Clipboard {
       await write(REPLACE, ATOM, 32, [list ?? 0, ...targets]);
     } else if (text !== undefined && target !== undefined && targets.includes(target)) {
       const isLatin1 = target === LATIN1_STRING;
-      const bytes = isLatin1 ? Buffer.from(text.replace(/[\u0100-\u{10ffff}]/gu, '?'), 'latin1') : Buffer.from(text);
+      const bytes = isLatin1 ? toLatin1(text) : Buffer.from(text);
       for (let start = 0; start < bytes.length; start += PART_BYTES) {
         const type = isLatin1 || target === mime ? target : utf8;
         await write(start === 0 ? REPLACE : APPEND, type, 8, bytes.subarray(start, start + PART_BYTES));

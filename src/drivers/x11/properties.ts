@@ -3,8 +3,8 @@ import type { Property } from 'x11';
 import { MAX_PROPERTY_WORDS } from '../../protocol/limits.ts';
 import type { XConnection } from './connection.ts';
 
-const ANY_TYPE = 0;
-const LATIN1_STRING = 31;
+export const ANY_TYPE = 0;
+export const LATIN1_STRING = 31;
 
 async function readProperty(x: XConnection, window: number, name: string): Promise<Property> {
   const atom = await x.atom(name);

@@ -1,7 +1,7 @@
 /** An X display's pixels, on a connection of their own so that a large capture never delays input. */
 import { eventMask, type XEvent } from 'x11';
 import { Failure } from '../../protocol/failure.ts';
-import { intersect, type Rectangle, type Size } from '../../protocol/geometry.ts';
+import { intersect, type Rectangle, type Size, wholeOf } from '../../protocol/geometry.ts';
 import type { Cursor, Patch, Screen } from '../screen.ts';
 import { openConnection, type XConnection } from './connection.ts';
 import type { Listeners } from './listeners.ts';
@@ -105,7 +105,7 @@ class X11Screen implements Screen {
   #resize({ width, height }: Size): void {
     if (width !== this.size.width || height !== this.size.height) {
       this.size = { width, height };
-      this.#damage.tell([{ x: 0, y: 0, width, height }]);
+      this.#damage.tell([wholeOf(this.size)]);
     }
   }
 
@@ -117,7 +117,7 @@ class X11Screen implements Screen {
 
   async #read(area: Rectangle | undefined): Promise<Patch> {
     const { size } = this;
-    const whole = { x: 0, y: 0, ...size };
+    const whole = wholeOf(size);
     const visible = intersect(area ?? whole, whole);
     if (!visible) {
       return EMPTY;

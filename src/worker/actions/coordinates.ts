@@ -1,6 +1,6 @@
 /** Between the screen's own pixels and agents' coordinates, which are pixels of the default screenshot. */
 import { Failure } from '../../protocol/failure.ts';
-import { defaultScale, intersect, type Point, type Rectangle, type Size } from '../../protocol/geometry.ts';
+import { defaultScale, intersect, type Point, type Rectangle, type Size, wholeOf } from '../../protocol/geometry.ts';
 
 function screenshotSize(screen: Size): Size {
   const scale = defaultScale(screen);
@@ -45,7 +45,7 @@ export function toBox({ x, y, width, height }: Rectangle, screen: Size): number[
 }
 
 export function visiblePart(area: Rectangle | undefined, screen: Size): Rectangle | undefined {
-  return area && intersect(area, { x: 0, y: 0, ...screen });
+  return area && intersect(area, wholeOf(screen));
 }
 
 export function middleOf({ x, y, width, height }: Rectangle): Point {

@@ -23,7 +23,7 @@ export function cut(frame: Frame, area: Rectangle, room: Buffer = Buffer.allocUn
 }
 
 /** Copies an area that lies on both. */
-export function copyArea(from: Patch, to: Patch, { x, y, width, height }: Rectangle): void {
+function copyArea(from: Patch, to: Patch, { x, y, width, height }: Rectangle): void {
   const [source, target] = [wordsOf(from), wordsOf(to)];
   let start = (y - from.y) * from.width + x - from.x;
   let place = (y - to.y) * to.width + x - to.x;
