@@ -3,6 +3,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { newId } from '../src/protocol/ids.ts';
+import { callTool } from './fixtures/call-tool.ts';
 import { runCli } from './fixtures/codesk.ts';
 import { linkComputer } from './fixtures/linked.ts';
 import { approved, openEvents, openScreen, openTerminal, sharedTeam } from './fixtures/team.ts';
@@ -133,6 +134,18 @@ describe('a shared agent', () => {
       helpdesk.client.exec(desktop.id, { argv: ['true'], for: person, request_id: 'same' });
     expect((await approved(team.people.grace.client, push('grace'))).ok).toBe(true);
     expect((await push('ada')).error.code).toBe('conflict');
+  });
+
+  test('is not told that a script did nothing, once it may no longer collect it', async () => {
+    const send = (request_id: string) =>
+      callTool(team.hub.url, helpdesk.token, 'script', { code: 'print(1)', for: 'grace', request_id });
+    expect(await send('ran')).toMatchObject({ ok: true });
+
+    await team.people.grace.client.grants.allowAgent('helpdesk', false);
+    expect([await send('ran'), await send('new')]).toMatchObject([
+      { delivered: null, error: { code: 'denied', message: expect.stringContaining('may have run') } },
+      { delivered: false, error: { code: 'denied' } },
+    ]);
   });
 
   test('is stopped when its allowance is withdrawn', async () => {

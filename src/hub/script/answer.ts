@@ -18,6 +18,7 @@ import type { Stage, ToolCall } from '../tools/call.ts';
 import { cancellationName } from '../tools/cancellations.ts';
 import { splitInput } from '../tools/input.ts';
 import { route } from '../tools/passing/route.ts';
+import { refuseRepeat } from '../tools/repeats.ts';
 import type { Tool } from '../tools/tool.ts';
 import { attend } from './attend.ts';
 import { Run } from './run.ts';
@@ -50,9 +51,11 @@ export async function answerScript(
     const requestId = fields.request_id ?? newId('req');
     id = requestId;
     const script = parseInput(scriptSchema, rest);
-    const credential = await gate.actingFor(call.credential, fields.for);
+    const refuse = (error: unknown): Promise<never> =>
+      refuseRepeat(services, call.credential.by, fields.request_id, error);
+    const credential = await gate.actingFor(call.credential, fields.for).catch(refuse);
     entry.by = credential.by;
-    entry.machine = await machineOf(services, credential, fields.machine);
+    entry.machine = await machineOf(services, credential, fields.machine).catch(refuse);
 
     // Which machine is the only one may change before the script is collected.
     const machine = fields.machine && entry.machine?.id;
@@ -86,10 +89,7 @@ export async function answerScript(
     }
     const failure = reportedFailure(services.log, error);
     audit.refusal(entry, failure);
-    // Whoever may no longer collect a script must not be told that it did nothing.
-    const mayHaveRun =
-      id !== undefined && ['denied', 'not_found'].includes(failure.code) && (await receipts.has({ actor, id }));
-    return { ...failure.toRefusal(), ...(mayHaveRun && { delivered: null }), request_id: id };
+    return { ...failure.toRefusal(), request_id: id };
   }
 }
 
