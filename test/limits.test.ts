@@ -7,11 +7,12 @@ import { newId } from '../src/protocol/ids.ts';
 import { boundsAt, type Place, placesIn } from './fixtures/bounds.ts';
 import { callTool } from './fixtures/call-tool.ts';
 import { CAPPED, MOST_MEGABYTES, peakMegabytes } from './fixtures/capped.ts';
-import { startCodesk } from './fixtures/codesk.ts';
+import { runCli, startCodesk } from './fixtures/codesk.ts';
 import { wordFileOf, zipOf } from './fixtures/documents.ts';
 import { codeOf } from './fixtures/people.ts';
 import { startReceiver } from './fixtures/receiver.ts';
 import { openSocket, openTerminal } from './fixtures/team.ts';
+import { OTHER_THREADS, startingThreads } from './fixtures/threads.ts';
 
 const [MIB, MINUTE, DAY] = [1024 * 1024, 60_000, 86_400_000];
 const ORIGIN = 'https://app.example.org';
@@ -335,6 +336,17 @@ test('one past 16 terminals of a machine is refused', async () => {
 
   expect(await closed).toBe('too_large');
   expect(messages).toEqual([{ type: 'ended', why: expect.stringContaining('16 terminals are open') }]);
+});
+
+test("a sandbox's thread past 10,000 is refused, where the doctor says that limits hold", async () => {
+  const { checks } = JSON.parse((await runCli(['doctor', '--json', '--provider', 'sandbox'])).stdout);
+  const isLimited = checks.find(({ name }) => name === 'sandbox limits').ok;
+
+  const { stdout } = await agent.exec({ python: startingThreads(10_001) });
+
+  expect(Number(stdout)).toSatisfy((count) =>
+    isLimited ? count < 10_000 && count > 10_000 - OTHER_THREADS : count === 10_001,
+  );
 });
 
 test('of 201 listening ports, 200 are listed', async () => {

@@ -16,6 +16,7 @@ import { temporaryFolder as lastingFolder, runCli, startCli } from '../fixtures/
 import { inOwnNetwork, NEAR_PORT } from '../fixtures/network.ts';
 import { BASE, podman, podmanEnvironment, provideImages, spawnPodman } from '../fixtures/podman.ts';
 import { after, descendantsOf, never, newMachine, startHost, survivorsOf } from '../fixtures/sandbox.ts';
+import { OTHER_THREADS, startingThreads } from '../fixtures/threads.ts';
 import { greetWorker } from '../fixtures/worker.ts';
 
 const BUILD_MS = 1_800_000;
@@ -104,6 +105,13 @@ describe('where bubblewrap cannot run', () => {
     const limits =
       'cd /sys/fs/cgroup; cat memory.max pids.max memory/memory.limit_in_bytes pids/pids.max 2>/dev/null; :';
     expect(await inside(limits)).toBe(`${4 * 1024 ** 3}\n4096`);
+  });
+
+  test('the thread past 4,096 is refused, and the desktop lives on', async () => {
+    const { stdout } = await owner.exec('desk', { python: startingThreads(4097) });
+
+    expect(Number(stdout)).toSatisfy((count) => count < 4096 && count > 4096 - OTHER_THREADS);
+    expect(await owner.act('desk', { action: 'look' })).toMatchObject({ ok: true });
   });
 
   test('mounts are linked from the home folder, reached by files, and read-only where asked', async () => {
