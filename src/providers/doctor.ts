@@ -3,11 +3,11 @@ import { Failure } from '../protocol/failure.ts';
 import { type ContainerExamination, examineContainers } from './container/doctor.ts';
 import { checkProfile } from './container/options.ts';
 import { defaultSandbox } from './default-sandbox.ts';
-import { type Examination, examineSandbox } from './sandbox/doctor.ts';
+import { examineSandbox } from './sandbox/doctor.ts';
 import { examineLimits } from './sandbox/limits/limits.ts';
 import { requireLinux, type Wanted } from './sandbox/requirements.ts';
 
-export interface ProviderExamination extends Examination, ContainerExamination {
+export interface ProviderExamination extends ContainerExamination {
   provider: string;
   /** Why it is a container, if nobody asked for one. */
   reason?: string | undefined;
@@ -22,7 +22,7 @@ export async function examineProvider(wanted: Wanted, named?: string): Promise<P
   }
   if (provider === 'container') {
     checkProfile(wanted.profile);
-    return { provider, reason, install: [], ...(await examineContainers()) };
+    return { provider, reason, ...(await examineContainers()) };
   }
   throw new Failure('invalid_input', `--provider: the doctor does not know "${provider}". Name sandbox or container.`);
 }

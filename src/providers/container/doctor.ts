@@ -1,12 +1,19 @@
 /** What `codesk doctor` knows of containers. */
 import { messageOf } from '../../protocol/failure.ts';
+import type { Examination } from '../sandbox/doctor.ts';
 import type { Check } from '../sandbox/finding.ts';
+import { findProgram } from '../sandbox/programs.ts';
 import { buildContext } from './context.ts';
-import { type Engine, findEngine } from './engine.ts';
+import { type Engine, findEngine, NO_ENGINE } from './engine.ts';
 import { hasImage, provideImage, type Report } from './image.ts';
 
-export interface ContainerExamination {
-  checks: Check[];
+/** What Podman needs to run without root is only recommended by its package, and differs between releases. */
+const INSTALL_PODMAN = [
+  ['apt-get', 'update'],
+  ['apt-get', 'install', '-y', '--install-recommends', 'podman'],
+];
+
+export interface ContainerExamination extends Examination {
   /** Given where an engine answers and lacks the image. */
   build?: (report: Report, signal: AbortSignal) => Promise<void>;
 }
@@ -17,7 +24,10 @@ export async function examineContainers(): Promise<ContainerExamination> {
   if (found.status === 'rejected') {
     const message = messageOf(found.reason);
     const cut = message.lastIndexOf('. ');
-    return { checks: [{ ...check, ok: false, detail: message.slice(0, cut), remedy: message.slice(cut + 2) }] };
+    return {
+      checks: [{ ...check, ok: false, detail: message.slice(0, cut), remedy: message.slice(cut + 2) }],
+      install: found.reason === NO_ENGINE && findProgram('apt-get') ? INSTALL_PODMAN : [],
+    };
   }
 
   const engine = found.value;
@@ -27,12 +37,13 @@ export async function examineContainers(): Promise<ContainerExamination> {
   const context = buildContext();
   const image = { name: 'desktop image', required: false };
   if (await hasImage(engine, context.tag)) {
-    return { checks: [...checks, { ...image, ok: true, detail: context.tag }] };
+    return { checks: [...checks, { ...image, ok: true, detail: context.tag }], install: [] };
   }
   const remedy =
     'The first start builds it, which takes some minutes; "codesk doctor --provider container --install" does so now.';
   return {
     checks: [...checks, { ...image, ok: false, detail: `${context.tag} is not built yet`, remedy }],
+    install: [],
     build: (report, signal) => provideImage(engine, context, report, signal),
   };
 }

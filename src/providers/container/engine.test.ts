@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { defaultSandbox } from '../default-sandbox.ts';
 import { buildContext } from './context.ts';
+import { examineContainers } from './doctor.ts';
 import { findEngine } from './engine.ts';
 
 const DOCKER = {
@@ -49,6 +50,17 @@ test.each([
 ])('with %j, the refusal says: %s', async (programs, message) => {
   install(programs);
   await expect(findEngine()).rejects.toThrow(message);
+});
+
+test('the doctor offers to install Podman only where there is no engine, and none is named', async () => {
+  const offered = async () => (await examineContainers()).install.flat().includes('podman');
+
+  install({ docker: 'exit 1' });
+  expect(await offered()).toBe(false);
+  install({});
+  expect(await offered()).toBe(true);
+  vi.stubEnv('CODESK_CONTAINER_ENGINE', 'docker');
+  expect(await offered()).toBe(false);
 });
 
 test.each(['darwin', 'win32'] as const)('the sandbox of %s is a container', async (platform) => {

@@ -69,6 +69,19 @@ const podmanSchema = z
 /** Told apart by their answers, since `docker` may be a name for Podman. */
 const infoSchema = z.union([dockerSchema, podmanSchema]);
 
+const REMEDIES =
+  process.platform === 'linux'
+    ? {
+        install: 'Install one: where there is apt, "codesk doctor --provider container --install" installs Podman.',
+        start: 'Start Docker or mend Podman, and check that this user may use it.',
+      }
+    : {
+        install: 'Install Docker Desktop or Podman, and start it.',
+        start: 'Start Docker Desktop, or run "podman machine start", and check that this user may use it.',
+      };
+
+export const NO_ENGINE = new Failure('unavailable', `Neither Docker nor Podman is installed. ${REMEDIES.install}`);
+
 /** The program that CODESK_CONTAINER_ENGINE names, or else the one used `before`, or else the first of Podman and Docker that answers. */
 export async function findEngine(signal?: AbortSignal, before?: string): Promise<Engine> {
   const named = process.env.CODESK_CONTAINER_ENGINE?.trim() || before;
@@ -87,11 +100,11 @@ export async function findEngine(signal?: AbortSignal, before?: string): Promise
     }
   }
 
-  const absence = named
-    ? `The container engine ${named} is not installed. Install it, or name another in CODESK_CONTAINER_ENGINE.`
-    : 'Neither Docker nor Podman is installed. Install Docker Desktop or Podman, and start it.';
-  const remedy = 'Start Docker Desktop, or run "podman machine start", and check that this user may use it.';
-  throw new Failure('unavailable', problems.length > 0 ? `${problems.join('; ')}. ${remedy}` : absence);
+  if (problems.length > 0) {
+    throw new Failure('unavailable', `${problems.join('; ')}. ${REMEDIES.start}`);
+  }
+  const absence = `The container engine ${named} is not installed. Install it, or name another in CODESK_CONTAINER_ENGINE.`;
+  throw named ? new Failure('unavailable', absence) : NO_ENGINE;
 }
 
 /** What a short command prints. */
