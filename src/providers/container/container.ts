@@ -31,8 +31,8 @@ export const containerProvider: Provider = {
   async prepare(machine, signal, report = () => {}): Promise<void> {
     const { image } = checkedOptions(machine.settings);
     const engine = await engineOf(machine, signal);
-    if (process.platform !== 'linux' || engine.kind !== 'podman') {
-      report('Containers are experimental here: they have run only in Podman on Linux.');
+    if (process.platform !== 'linux') {
+      report('Containers are experimental here: they have run only on Linux.');
     }
     await provideImage(engine, image ?? buildContext(), report, signal);
   },
