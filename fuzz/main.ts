@@ -70,17 +70,23 @@ function wholeSeconds(text: string): number {
   return Number(text);
 }
 
+async function replay(target: Target, input: Buffer): Promise<object> {
+  const before = process.cpuUsage();
+  const taken = await target.run(input);
+  return { taken, 'processor ms': Math.round(process.cpuUsage(before).user / 1000) };
+}
+
 await program
   .name('npm run fuzz --')
   .addArgument(new Argument('[names...]', 'the targets; all by default').choices(targetNames))
   .option('--seconds <n>', 'for each target', wholeSeconds, 60)
-  .option('--input <file>', 'run the targets on this file alone, without the fuzzer')
+  .option('--input <file>', 'run the targets on this file alone, without the fuzzer, and show their processor time')
   .action(async (names: string[], { seconds, input }: { seconds: number; input?: string }) => {
     const rows: Record<string, object> = {};
     for (const name of names.length > 0 ? names : targetNames) {
       console.error(`${name} …`);
       const target = await loadTarget(name);
-      rows[name] = input ? { taken: await target.run(readFileSync(input)) } : await search(name, target, seconds);
+      rows[name] = await (input ? replay(target, readFileSync(input)) : search(name, target, seconds));
     }
     console.table(rows);
   })

@@ -17,6 +17,13 @@ const REFUSAL = new Failure('denied', 'No.').toRefusal();
 const CANCELLED = new Failure('cancelled', 'Half done.', { delivered: true }).toRefusal();
 const CUT_SHORT = frame(FRAME.data, STILL, Buffer.from('{'), END_STREAM);
 
+/** Whether a refusal with that code and delivery can be in these bytes. A cancellation at the deadline is a timeout. */
+function mayHaveSaid(input: Buffer, code: string, delivered: boolean): boolean {
+  const codes = code === 'timeout' ? [code, 'cancelled'] : [code];
+  const words = ['"error"', '"message"', '"delivered"', String(delivered)];
+  return words.every((word) => input.includes(word)) && codes.some((each) => input.includes(`"${each}"`));
+}
+
 export const target: Target = {
   covers: ['tunnel/caller', 'tunnel/wire', 'tunnel/reading-on', 'tunnel/ration', 'tunnel/frames'],
   seeds: [
@@ -55,7 +62,8 @@ export const target: Target = {
     for (const outcome of await outcomes) {
       if (outcome.status === 'rejected') {
         assert(outcome.reason instanceof Failure, outcome.reason);
-        assert(outcome.reason.delivered === null || input.includes('error'), 'a broken answer told of delivery');
+        const { code, delivered } = outcome.reason;
+        assert(delivered === null || mayHaveSaid(input, code, delivered), 'a broken answer told of delivery');
       }
     }
     assert.equal(caller.waiting, 0);

@@ -38,6 +38,7 @@ export const target: Target = {
     if (result) {
       const redacted = redactOutput({ ...result, stdout: stretched(result.stdout ?? '', MAX_OUTPUT_BYTES) });
       assert.equal(redacted.delivered, result.delivered);
+      assert((redacted.stdout?.length ?? 0) <= 2 * MAX_OUTPUT_BYTES, 'redaction made the output too long');
     }
     const log = calls.terminalText.output.safeParse(answer).data;
     assert(!log || excerptOf(log, DEFAULT_LOG_LINES).lines.length <= DEFAULT_LOG_LINES);
