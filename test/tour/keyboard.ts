@@ -121,6 +121,7 @@ async function reach(page: Page, control: Control): Promise<void> {
 
 export async function press(page: Page, control: Control): Promise<void> {
   await reach(page, control);
+  await page.evaluate(() => document.activeElement.setAttribute('data-pressed', ''));
   await page.keyboard.press('Enter');
 }
 
@@ -145,13 +146,13 @@ export async function keyboardFaults(page: Page, scope: string): Promise<string[
   return visit(page, controls);
 }
 
-/** Escape closes a dialog or a menu, and the focus goes back to a control of the page. */
+/** Escape closes a dialog or a menu, and the focus goes back to a control that led there, or to the chat's field. */
 export async function dismiss(page: Page): Promise<void> {
   if (await page.evaluate((opened) => document.querySelector(opened) !== null, OPENED)) {
     await page.keyboard.press('Escape');
     await until('Escape to close it and give the focus back', () =>
       page.evaluate(
-        (opened) => !document.querySelector(opened) && document.activeElement.matches('button, textarea'),
+        (opened) => !document.querySelector(opened) && document.activeElement.matches('[data-pressed], textarea'),
         OPENED,
       ),
     );

@@ -13,11 +13,12 @@ export const ROUTES: string[] = [
   '/embed/:link',
 ];
 
-/** The title of the first scene at a route. */
+/** The title of the first scene at a route. A stranger's comes last, since it may show only the sign-in form. */
 export function sceneAt(route: string): string | undefined {
   const pattern = route
     .replace('?tab', '\\?tab')
     .replace(/\/:\w+\?/g, '(/[^/]+)?')
     .replace(/:\w+/g, '[^/?]+');
-  return Object.keys(SCENES).find((title) => new RegExp(`^${pattern}($|[?#])`).test(SCENES[title].at));
+  const titles = Object.keys(SCENES).filter((title) => new RegExp(`^${pattern}($|[?#])`).test(SCENES[title].at));
+  return titles.find((title) => SCENES[title].as !== 'stranger') ?? titles[0];
 }

@@ -1,4 +1,7 @@
-/** Every page, dialog and state of the console, and the way there. A new one needs a row here. */
+/**
+ * Every page, dialog and state of the console, and the way there. A new one needs a row here. Confirmations are one component,
+ * and two stand for the rest.
+ */
 import type { Page } from 'puppeteer-core';
 import { newId } from '../../src/protocol/ids.ts';
 import { HEARTBEAT_MS } from '../../src/protocol/limits.ts';
