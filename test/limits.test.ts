@@ -1,4 +1,4 @@
-/** Stated limits, each tried just past it, on one Codesk whose memory is capped. docs/fuzzing.md lists what is not here. */
+/** Stated limits, each tried just past it, on one Codesk whose memory is capped. Others are tried beside their feature. */
 import { mkdir, truncate, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, afterEach, expect, onTestFinished, test } from 'vitest';
@@ -338,15 +338,14 @@ test('one past 16 terminals of a machine is refused', async () => {
   expect(messages).toEqual([{ type: 'ended', why: expect.stringContaining('16 terminals are open') }]);
 });
 
-test("a sandbox's thread past 10,000 is refused, where the doctor says that limits hold", async () => {
+test("a sandbox's thread past 10,000 is refused", async ({ skip }) => {
   const { checks } = JSON.parse((await runCli(['doctor', '--json', '--provider', 'sandbox'])).stdout);
-  const isLimited = checks.find(({ name }) => name === 'sandbox limits').ok;
+  const limits = checks.find(({ name }) => name === 'sandbox limits');
+  skip(!limits.ok, limits.detail);
 
   const { stdout } = await agent.exec({ python: startingThreads(10_001) });
 
-  expect(Number(stdout)).toSatisfy((count) =>
-    isLimited ? count < 10_000 && count > 10_000 - OTHER_THREADS : count === 10_001,
-  );
+  expect(Number(stdout)).toSatisfy((count) => count < 10_000 && count > 10_000 - OTHER_THREADS);
 });
 
 test('of 201 listening ports, 200 are listed', async () => {

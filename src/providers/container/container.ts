@@ -31,8 +31,8 @@ export const containerProvider: Provider = {
   async prepare(machine, signal, report = () => {}): Promise<void> {
     const { image } = checkedOptions(machine.settings);
     const engine = await engineOf(machine, signal);
-    if (process.platform !== 'linux') {
-      report('Containers are experimental here: they have run only on Linux.');
+    if (process.platform !== 'linux' || (engine.kind === 'docker' && engine.isRootless)) {
+      report('Containers are experimental here: they have run only on Linux, and never in rootless Docker.');
     }
     await provideImage(engine, image ?? buildContext(), report, signal);
   },
