@@ -26,15 +26,20 @@ test('a process is found by its name, with its parent and its arguments', async 
   expect(found).toMatchObject({ parent: process.pid, argv: ['tail', '-f', '/dev/null'] });
 });
 
-test('a listening port is found with its process', async () => {
+// On Linux, where only this test uses it, systeminformation names a port's process only for root, with net-tools.
+test('a listening port is found, with its process or the word that none is named', async () => {
   const server = createServer().listen(0, '127.0.0.1');
   onTestFinished(() => void server.close());
   await once(server, 'listening');
   const { port } = server.address();
 
-  const { ports } = portsReadingSchema.parse(await portableReaders.ports({ port }, signal));
+  const { ports, unread } = portsReadingSchema.parse(await portableReaders.ports({ port }, signal));
 
-  expect(ports).toMatchObject([{ protocol: 'tcp', address: '127.0.0.1', port, pid: process.pid }]);
+  expect(ports).toMatchObject([{ protocol: 'tcp', address: '127.0.0.1', port }]);
+  expect([ports[0].pid, unread]).toBeOneOf([
+    [process.pid, []],
+    [undefined, [expect.stringContaining('the programs behind some ports')]],
+  ]);
 });
 
 test('quotes keep an argument whole', () => {
