@@ -14,7 +14,7 @@ import { decodeOrder, type Greeting } from './platform.ts';
 
 async function main(): Promise<void> {
   const order = decodeOrder(process.argv[2] ?? '');
-  becomeUser(order);
+  await becomeUser(order);
 
   const host = order.pipe ? await (await import('./pipe.ts')).dialPipe(order.pipe) : new Socket({ fd: 3 });
   const leaving = new AbortController();

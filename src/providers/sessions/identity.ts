@@ -1,7 +1,8 @@
 /** How a session's process becomes its user. */
 import assert from 'node:assert';
-import { execFileSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { userInfo } from 'node:os';
+import { promisify } from 'node:util';
 import type { Order } from './platform.ts';
 
 declare global {
@@ -13,8 +14,16 @@ declare global {
   }
 }
 
-/** For good: root's setuid also sets the saved id. On Windows the process has begun with the user's token. */
-export function becomeUser({ user, uid }: Order): void {
+/**
+ * The command that runs the rest of its line as the order's user, on Linux. A Node 20 that uses the system's libuv, as
+ * Debian 13's does, refuses to change its own ids.
+ */
+export async function asUser({ user, uid }: Order): Promise<string[]> {
+  return ['setpriv', `--reuid=${uid}`, `--regid=${await groupOf(user)}`, '--init-groups', '--'];
+}
+
+/** For good: root's setuid also sets the saved id. Except on macOS, the process has begun as the user. */
+export async function becomeUser({ user, uid }: Order): Promise<void> {
   if (uid === undefined) {
     // Windows gives an ended session's number to the next.
     const [name, wanted] = [userInfo().username.toLowerCase(), user.toLowerCase().split('\\').at(-1)];
@@ -23,13 +32,19 @@ export function becomeUser({ user, uid }: Order): void {
   }
 
   assert(uid !== 0 && process.initgroups && process.setgid && process.setuid, 'A session is never served as root');
-  const group = execFileSync('/usr/bin/id', ['-g', '--', user], { encoding: 'utf8' });
-  const gid = Number.parseInt(group, 10);
-  process.initgroups(user, gid);
-  process.setgid(gid);
-  process.setuid(uid);
+  if (userInfo().uid !== uid) {
+    const gid = await groupOf(user);
+    process.initgroups(user, gid);
+    process.setgid(gid);
+    process.setuid(uid);
+  }
 
   const { homedir, shell } = userInfo();
   const PATH = '/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin';
   Object.assign(process.env, { HOME: homedir, USER: user, LOGNAME: user, SHELL: shell ?? '/bin/sh', PATH });
+}
+
+async function groupOf(user: string): Promise<number> {
+  const { stdout } = await promisify(execFile)('/usr/bin/id', ['-g', '--', user]);
+  return Number.parseInt(stdout, 10);
 }

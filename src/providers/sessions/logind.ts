@@ -5,6 +5,7 @@ import dbus, { type Message, type MessageBus } from 'dbus-native';
 import { z } from 'zod';
 import { messageOf, unlessAborted } from '../../protocol/failure.ts';
 import { LOGIND_CALL_MS, LOGIND_REDIAL_MS } from '../../protocol/limits.ts';
+import { asUser } from './identity.ts';
 import type { FoundSession, SessionPlatform } from './platform.ts';
 import { launchPosix, ROOT } from './posix.ts';
 
@@ -37,7 +38,7 @@ export const platform: SessionPlatform = {
     void keepWatching(tell, news, signal);
     return () => news.emit('change');
   },
-  launch: (order) => launchPosix([], order),
+  launch: async (order) => launchPosix(await asUser(order), order),
   own: ROOT,
 };
 
