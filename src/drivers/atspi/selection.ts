@@ -12,6 +12,8 @@ const selectedChild = (index: number) => method('Selection.GetSelectedChild', ad
 const isFirstColumnSelected = method('Table.IsColumnSelected', z.boolean(), 'i', 0);
 /** Of a sheet that is selected whole, the top left corner is read, this wide. So many cells are asked for at once. */
 const CORNER_COLUMNS = 20;
+/** The count of a whole sheet's cells does not fit in 32 bits. LibreOffice 7.4 wraps it around, and 25.2 caps it. */
+const OVERFLOWN_COUNTS = [0, 2 ** 31 - 1];
 
 export async function selectedText(object: LiveObject): Promise<string> {
   const count = ((await object.offers('Text')) && (await object.ask(controlMethods.selectionCount))) || 0;
@@ -26,8 +28,7 @@ export async function selectedText(object: LiveObject): Promise<string> {
 
 export async function selectedCells(sheet: LiveObject, signal: AbortSignal): Promise<SelectedCells> {
   const count = (await sheet.ask(selectedCount)) ?? -1;
-  // The count of a whole sheet's cells overflows, to zero.
-  const isAll = count === 0 && (await sheet.ask(isFirstColumnSelected));
+  const isAll = OVERFLOWN_COUNTS.includes(count) && (await sheet.ask(isFirstColumnSelected));
   const wanted = isAll ? MAX_SELECTED_CELLS : Math.min(count, MAX_SELECTED_CELLS);
 
   async function cellAt(index: number): Promise<SelectedCells['cells']> {
