@@ -13,7 +13,7 @@ export interface Recipe {
   options: Options;
   /** What is set while a still picture is sharpened. `options` has a value for each of these. */
   sharp?: Options;
-  /** The quantizer at which a picture is sharp. */
+  /** The quantizer at which a picture is sharp. Not for x264, which reports the one it planned, whatever it then used. */
   fine?: number;
   /** Whether it follows a new bitrate without being opened again. */
   isLive: boolean;
@@ -55,7 +55,7 @@ export const RECIPES: Recipe[] = [
   hardware('h264', 'nvenc', { ...NVENC, profile: 'baseline' }),
   hardware('h264', 'vaapi', { ...VAAPI, profile: 'constrained_baseline' }),
   hardware('h264', 'qsv', { ...QSV, profile: 'baseline' }),
-  { codec: 'h264', name: 'libx264', options: X264_OPTIONS, sharp: { crf: 10 }, fine: FINE_QP, isLive: true, aim: 0 },
+  { codec: 'h264', name: 'libx264', options: X264_OPTIONS, sharp: { crf: 10 }, isLive: true, aim: 0 },
 
   hardware('vp8', 'vaapi', VAAPI),
   {
