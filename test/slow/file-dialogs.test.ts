@@ -1,4 +1,4 @@
-/** The places where files are picked: icon views, and Chromium's file dialog. */
+/** The places where files are picked: icon views, lists, and Chromium's file dialog. */
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { sharedAgent } from '../fixtures/agent.ts';
 import { PROFILE } from '../fixtures/profile.ts';
@@ -22,27 +22,47 @@ window = Gtk.Window(child=Gtk.ScrolledWindow(child=view), default_width=500, def
 window.show_all()
 Gtk.main()`;
 
-/** Debian 12's file manager is made with GTK 2, which speaks only X11. */
+/** A click on its header would sort it. Of row 150, four pixels show below that. */
+const GTK_LIST = `
+import gi
+gi.require_version('Gtk', '3.0')
+from gi.repository import Gtk
+names = Gtk.ListStore(str)
+for number in range(100, 400):
+    names.append(['file-%d' % number])
+view = Gtk.TreeView(model=names, activate_on_single_click=True)
+column = Gtk.TreeViewColumn('Name', Gtk.CellRendererText(), text=0)
+column.set_sort_column_id(0)
+view.append_column(column)
+view.connect('row-activated', lambda _, path, __: open('activated', 'w').write(names[path][0]))
+window = Gtk.Window(child=Gtk.ScrolledWindow(child=view), default_width=500, default_height=400)
+window.show_all()
+while Gtk.events_pending() or not view.get_background_area(Gtk.TreePath(299), column).height:
+    Gtk.main_iteration()
+view.get_vadjustment().set_value(view.get_background_area(Gtk.TreePath(51), column).y - 4)
+Gtk.main()`;
+
+/** Debian 12's file manager is made with GTK 2, which speaks only X11. Debian 13's shows a list instead. */
 const testOnX11 = test.runIf(PROFILE === 'x11');
 
 describe('in an icon view', () => {
   testOnX11('a file that appears is listed, and can be opened', async () => {
     await agent.sh('mkdir few; touch few/old');
-    onTestFinished(await agent.launch(['pcmanfm', 'few'], 'role=img name=old'));
+    onTestFinished(await agent.launch(['pcmanfm', 'few'], 'name=old'));
 
     await agent.sh('mkdir few/new; touch few/new/inner');
 
-    await expect.poll(() => agent.look()).toContain('img "new"');
-    await agent.must({ action: 'click', target: 'role=img name=new', count: 2, expect: 'role=img name=inner' });
+    await expect.poll(() => agent.look()).toMatch(/(img|cell) "new"/);
+    await agent.must({ action: 'click', target: 'name=new', count: 2, expect: 'name=inner' });
   });
 
   testOnX11('of the file manager, a click reaches its own file after scrolling, or scrolls to it', async () => {
     await agent.sh('mkdir many; cd many; seq -f file-%g 100 219 | xargs touch');
-    onTestFinished(await agent.launch(['pcmanfm', 'many'], 'role=img name=file-100'));
+    onTestFinished(await agent.launch(['pcmanfm', 'many'], 'name=file-100'));
     await agent.must({ action: 'scroll', target: 'file-100', direction: 'down', amount: 2 });
 
     for (const name of ['file-130', 'file-210', 'file-101']) {
-      await agent.must({ action: 'click', target: `role=img name=${name}` });
+      await agent.must({ action: 'click', target: `name=${name}` });
       await agent.must({ action: 'key', keys: 'ctrl+c' });
       expect(await agent.sh('xclip -o -selection clipboard -t text/uri-list')).toContain(`many/${name}`);
     }
@@ -56,6 +76,15 @@ describe('in an icon view', () => {
       await expect.poll(() => agent.read('activated')).toBe(name);
     }
   });
+});
+
+test('in a list, a click reaches a row that has slid under the headers', async () => {
+  onTestFinished(await agent.launch(['python3', '-c', GTK_LIST], 'file-152'));
+
+  for (const name of ['file-150', 'file-149', 'file-350', 'file-101']) {
+    await agent.must({ action: 'click', target: name });
+    await expect.poll(() => agent.read('activated')).toBe(name);
+  }
 });
 
 test("Chromium's file dialog has elements, by which a file is picked", async () => {

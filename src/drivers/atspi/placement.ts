@@ -142,6 +142,16 @@ export function placeItems(items: (Rectangle | undefined)[], inherited: Placemen
   return shown.length > 0 ? placeMenu(shown.reduce(enclose), inherited, popups, POPUP_MARGIN) : inherited;
 }
 
+/** The rows of a GTK 3 list scroll away under its headers, within the list's own extents. */
+export function placeRows(header: Rectangle | undefined, inherited: Placement): Placement {
+  const { clip } = inherited;
+  if (!header || !clip) {
+    return inherited;
+  }
+  const { y, height } = onScreen(header, inherited);
+  return { ...inherited, clip: intersect(clip, { ...clip, y: y + height, height: clip.y + clip.height - y - height }) };
+}
+
 /** The placement of an object itself, which differs from its parent's if it has left the window for a popup. */
 function placeSelf(box: Rectangle | undefined, parent: Node, inherited: Placement, popups: Popup[]): Placement {
   // A submenu may overlap the edge of its parent's items.

@@ -28,8 +28,7 @@ export async function scrollByBars(object: LiveObject): Promise<boolean> {
         partOf(line[index - 2], line[index - 1]),
         line[index - 1]?.ask(methods.role),
       ]);
-      const isIcon = isIconView({ role });
-      hasScrolled = (view !== undefined && (await bringIn(object, bar, view, part, isIcon))) || hasScrolled;
+      hasScrolled = (view !== undefined && (await bringIn(object, bar, view, part, role))) || hasScrolled;
     }
   }
   return hasScrolled;
@@ -86,7 +85,13 @@ async function readBar(outer: LiveObject): Promise<Bar | undefined> {
   return value !== undefined && maximum > minimum ? { object, isVertical, value, minimum, maximum } : undefined;
 }
 
-async function bringIn(object: LiveObject, bar: Bar, view: Rectangle, part: number, isIcon: boolean): Promise<boolean> {
+async function bringIn(
+  object: LiveObject,
+  bar: Bar,
+  view: Rectangle,
+  part: number,
+  listRole: number,
+): Promise<boolean> {
   const [start, size] = bar.isVertical ? (['y', 'height'] as const) : (['x', 'width'] as const);
   const moveTo = async (value: number): Promise<boolean> =>
     (await bar.object.ask(controlMethods.setNumber(Math.max(bar.minimum, Math.min(bar.maximum, value))))) ?? false;
@@ -107,7 +112,9 @@ async function bringIn(object: LiveObject, bar: Bar, view: Rectangle, part: numb
     return false;
   }
 
-  const offset = place[start] - view[start] - (isIcon ? value : 0);
-  const isInside = offset >= 0 && offset + place[size] <= view[size];
+  const offset = place[start] - view[start] - (isIconView({ role: listRole }) ? value : 0);
+  // The top of a table's view may lie under its headers.
+  const top = bar.isVertical && ['table', 'treegrid'].includes(ariaRole(listRole)) ? view.height / 2 : 0;
+  const isInside = offset >= top && offset + place[size] <= view[size];
   return isInside ? isSearched : moveTo(value + offset - Math.max(0, view[size] - place[size]) / 2);
 }

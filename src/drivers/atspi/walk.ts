@@ -10,7 +10,7 @@ import { EMBEDDED, outlineOf, readContent } from './content.ts';
 import { type Child, complete, isSwitchedAway } from './gtk4.ts';
 import { isIconView, placeIcons } from './icon-view.ts';
 import { keyOf, type Node, type Nodes, offers } from './nodes.ts';
-import { inToolkit, isMenu, type Placement, placeChildren, placeItems, placeObject } from './placement.ts';
+import { inToolkit, isMenu, type Placement, placeChildren, placeItems, placeObject, placeRows } from './placement.ts';
 import { interleave } from './prose.ts';
 import { inReadingOrder } from './reading-order.ts';
 import { Role } from './roles.ts';
@@ -71,14 +71,17 @@ export class Walk {
   async #visitEach(listed: Listed[], parent: Node, inherited: Placement): Promise<(Element | undefined)[]> {
     const children = await Promise.all(listed.map((node) => this.#measure(node, parent, inherited)));
     const siblings = children.filter((child) => child !== undefined);
-    const items = this.#nodes.toolkit === 'gtk3' && isMenu(parent) ? siblings.map(({ extents }) => extents) : [];
+    const isGtk3 = this.#nodes.toolkit === 'gtk3';
+    const items = isGtk3 && isMenu(parent) ? siblings.map(({ extents }) => extents) : [];
     const placement = placeItems(items, inherited, this.#window.popups);
+    const isHeader = ({ node }: Child): boolean => isGtk3 && node.role === Role.tableColumnHeader;
+    const below = placeRows(siblings.find((child) => isHeader(child) && child.extents)?.extents, placement);
 
+    const visit = (child: Child): Promise<Element | undefined> =>
+      this.#visit(child, parent, isHeader(child) ? placement : below);
     const visitUnlessAway = async (child: Child): Promise<Element | undefined> =>
-      (await isSwitchedAway(this.#nodes, child, siblings, parent)) ? undefined : this.#visit(child, parent, placement);
-    return Promise.all(
-      children.map((child) => child && (this.#isGtk4 ? visitUnlessAway(child) : this.#visit(child, parent, placement))),
-    );
+      (await isSwitchedAway(this.#nodes, child, siblings, parent)) ? undefined : visit(child);
+    return Promise.all(children.map((child) => child && (this.#isGtk4 ? visitUnlessAway(child) : visit(child))));
   }
 
   /** Undefined for what is hidden. */

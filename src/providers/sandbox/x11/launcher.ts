@@ -1,4 +1,5 @@
 /** What a person starts programs from: a panel with a taskbar, and a menu on the background. Neither has a clock. */
+import { readFileSync } from 'node:fs';
 import { SETUP, type SetupFiles } from '../places.ts';
 import { findProgram } from '../programs.ts';
 import { findBrowser } from './browser.ts';
@@ -77,8 +78,14 @@ export function launcherFiles(): SetupFiles {
     ...gtkFiles,
     'home/.gtkrc-2.0': GTK_2_SETTINGS,
     'home/.config/lxterminal/lxterminal.conf': TERMINAL_SETTINGS,
-    'home/.config/pcmanfm/default/pcmanfm.conf': '[ui]\nwin_width=900\nwin_height=560\n',
+    'home/.config/pcmanfm/default/pcmanfm.conf': `[ui]\nwin_width=900\nwin_height=560\nview_mode=${fileView()}\n`,
   };
+}
+
+/** Made with GTK 3, as on Debian 13, the file manager tells accessibility of the files in its list, but not of its icons. */
+function fileView(): 'list' | 'icon' {
+  const program = findProgram('pcmanfm');
+  return program && readFileSync(program).includes('libfm-gtk3.so') ? 'list' : 'icon';
 }
 
 function icon({ colour, drawing }: Launcher): string {
