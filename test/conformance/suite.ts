@@ -68,8 +68,8 @@ export function conform(name: string, open: () => Promise<Subject>, traits: Trai
       await expect.poll(() => probe.text).toBe('');
     }
 
-    async function expectRefusal(action: Parameters<TestWorker['act']>[0]) {
-      const error = { code: 'unsupported', message: expect.stringMatching(/screenshot/i) };
+    async function expectRefusal(action: Parameters<TestWorker['act']>[0], code = 'unsupported') {
+      const error = { code, message: expect.stringMatching(/screenshot/i) };
       expect(await subject.worker.act(action)).toMatchObject({ ok: false, delivered: false, error });
     }
 
@@ -182,7 +182,9 @@ export function conform(name: string, open: () => Promise<Subject>, traits: Trai
         const look = await subject.worker.must({ action: 'look' });
 
         expect(look).toMatchObject({ complete: false, observation: expect.stringMatching(/screenshot/i) });
-        await expectRefusal({ action: 'click', target: 'Press' });
+        // Wine 10 has UI Automation, and no trees behind it.
+        const code = look.observation.includes('the application offers none') ? 'not_found' : 'unsupported';
+        await expectRefusal({ action: 'click', target: 'Press' }, code);
       });
     } else {
       test('elements: they are listed, clicked by name, filled and read', async () => {
@@ -253,8 +255,8 @@ export function conform(name: string, open: () => Promise<Subject>, traits: Trai
 
     test('release: a claim lets go of what an agent holds, and so does the end of the worker', async () => {
       for (const letGo of [() => subject.worker.caller.call('release', {}), () => subject.worker.stop()]) {
-        await must({ action: 'press', window: 'active', keys: 'shift' });
         await must({ action: 'press', button: 'left', ...(await place(0.5, 0.5)) });
+        await must({ action: 'press', window: 'active', keys: 'shift' });
         await expect.poll(() => probe.held).toHaveLength(2);
 
         await letGo();
