@@ -30,8 +30,10 @@ title the style Heading 1, and save it.`,
     await screen.click('name="Heading 1"');
 
     await screen.key('ctrl+h', { expect: 'role=button name="Replace All"', timeout_ms: SLOW_STEP_MS });
-    await screen.fill('role=textbox name=Find', 'Northwind Ltd');
-    await screen.fill('role=textbox name=Replace', 'Aurora Group');
+    // LibreOffice 25.2 gives these two fields no names.
+    await screen.fill('role=textbox state=focused', 'Northwind Ltd', { window: 'active' });
+    await screen.key('alt+p');
+    await screen.fill('role=textbox state=focused', 'Aurora Group', { window: 'active' });
     await screen.click('Replace All', { expect: 'text~="Signed for Aurora"' });
     await screen.click('role=button name=Close', { window: 'active' });
     await screen.key('ctrl+s');

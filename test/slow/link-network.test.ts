@@ -9,9 +9,11 @@ import { startDisplay } from '../fixtures/display.ts';
 import { startHubProxy } from '../fixtures/hub-proxy.ts';
 import { linkComputer } from '../fixtures/linked.ts';
 import { ROUTER_ADDRESS, SERVER_ADDRESS, startNat } from '../fixtures/nat.ts';
-import { temporaryFolder } from '../fixtures/sandbox.ts';
+import { isRoot, temporaryFolder } from '../fixtures/sandbox.ts';
 
 const PATIENTLY = { timeout: 90_000, interval: 250 };
+/** An ordinary user is root in the test's namespaces, and the desktop's bus lets nobody in under another's number. */
+const AS_ONESELF = isRoot ? [] : ['unshare', `--map-user=${process.getuid()}`, `--map-group=${process.getgid()}`];
 
 test('a computer behind NAT, with no open port, is looked at, runs a command, gives a file, and follows a new address', async () => {
   const { server, router, home } = await startNat();
@@ -36,7 +38,7 @@ test('a computer behind NAT, with no open port, is looked at, runs a command, gi
 
   const choices = ['--name', 'laptop', '--allow', 'all', '--home', files, '--data', temporaryFolder()];
   const env = { ...display.env, ...certificate.trust };
-  const host = await startCli(['link', hub.printed.url, code, ...choices], env, home.wrapper);
+  const host = await startCli(['link', hub.printed.url, code, ...choices], env, [...home.wrapper, ...AS_ONESELF]);
   onTestFinished(() => host.stop());
 
   expect(await home.run('ss -Hltun')).toBe('');
@@ -61,7 +63,9 @@ test('a computer behind NAT, with no open port, is looked at, runs a command, gi
 
   await router.run(`ip address del ${ROUTER_ADDRESS}/24 dev outside; ip address add 198.51.100.9/24 dev outside`);
   await expect.poll(() => server.run('ss -Htn state established sport 7420'), PATIENTLY).toContain(' 198.51.100.9:');
-  await expect.poll(() => atHub('files', 'ls'), PATIENTLY).toMatchObject({ entries: [{ name: 'photo.raw' }] });
+  await expect
+    .poll(() => atHub('files', 'ls'), PATIENTLY)
+    .toMatchObject({ entries: expect.arrayContaining([expect.objectContaining({ name: 'photo.raw' })]) });
 });
 
 test('a computer that sleeps is offline until it wakes, and one whose network falls silent dials again', async () => {

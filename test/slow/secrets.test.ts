@@ -7,6 +7,16 @@ import { sharedSite } from '../fixtures/site.ts';
 
 const PASSWORD = 'Zq9 "größe"&€xK';
 const KEY = `sk-${'Wv7'.repeat(120)}`;
+const PASSWORD_DIALOG = `
+import gi
+gi.require_version('Gtk', '3.0')
+from gi.repository import Gtk
+field = Gtk.Entry(visibility=False)
+field.connect('activate', Gtk.main_quit)
+Gtk.Window(child=field).show_all()
+Gtk.main()
+with open('typed', 'w', encoding='utf-8') as typed:
+    print(field.get_text(), file=typed)`;
 
 const site = sharedSite({
   '/': `<form action="/sent"><label>User <input id="user" name="user"></label>
@@ -50,7 +60,7 @@ test('it goes into a password field and no other, and is hidden also when the pa
 test("it goes into GTK's password dialog, also from a batch, and what a command prints of it is masked", async () => {
   await agent.must({
     action: 'open',
-    command: ['sh', '-c', 'zenity --password >typed'],
+    command: ['python3', '-c', PASSWORD_DIALOG],
     expect: 'role=textbox state=password state=focused',
     timeout_ms: 30_000,
   });
