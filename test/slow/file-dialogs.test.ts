@@ -30,11 +30,12 @@ from gi.repository import Gtk
 names = Gtk.ListStore(str)
 for number in range(100, 400):
     names.append(['file-%d' % number])
-view = Gtk.TreeView(model=names, activate_on_single_click=True)
+view = Gtk.TreeView(model=names)
 column = Gtk.TreeViewColumn('Name', Gtk.CellRendererText(), text=0)
 column.set_sort_column_id(0)
 view.append_column(column)
-view.connect('row-activated', lambda _, path, __: open('activated', 'w').write(names[path][0]))
+view.connect('cursor-changed', lambda _: open('chosen', 'w').write(names[view.get_cursor().path][0]))
+view.connect('button-press-event', lambda _, event: print(event.type.value_nick, file=open('presses', 'a')))
 window = Gtk.Window(child=Gtk.ScrolledWindow(child=view), default_width=500, default_height=400)
 window.show_all()
 while Gtk.events_pending() or not view.get_background_area(Gtk.TreePath(299), column).height:
@@ -78,13 +79,17 @@ describe('in an icon view', () => {
   });
 });
 
-test('in a list, a click reaches a row that has slid under the headers', async () => {
+test('in a list, a click reaches a row that has slid under the headers, and a double click may follow a click', async () => {
   onTestFinished(await agent.launch(['python3', '-c', GTK_LIST], 'file-152'));
 
   for (const name of ['file-150', 'file-149', 'file-350', 'file-101']) {
     await agent.must({ action: 'click', target: name });
-    await expect.poll(() => agent.read('activated')).toBe(name);
+    await expect.poll(() => agent.read('chosen')).toBe(name);
   }
+
+  await agent.must({ action: 'batch', actions: [1, 2].map((count) => ({ action: 'click', count })) });
+  await expect.poll(() => agent.read('presses')).toMatch(/\n(2|double-)button-press\n$/);
+  expect(await agent.read('presses')).not.toMatch(/3|triple/);
 });
 
 test("Chromium's file dialog has elements, by which a file is picked", async () => {

@@ -15,6 +15,8 @@ export function heldBy({ button = 'left', keys }: ActionOf<'press' | 'release'>)
 export class Holds {
   /** When the latest press was. */
   pressedAt = 0;
+  /** When a button last went down. */
+  clickedAt = Number.NEGATIVE_INFINITY;
   readonly #input: AgentInput;
   readonly #timers = new Map<Holdable, NodeJS.Timeout>();
 
@@ -62,7 +64,11 @@ export class Holds {
 
   /** With no time limit, for a caller that itself lets go. */
   set(held: Holdable, down: boolean): Promise<void> {
-    return typeof held === 'number' ? this.#input.setChordKey(held, down) : this.#input.setButton(held, down);
+    if (typeof held === 'number') {
+      return this.#input.setChordKey(held, down);
+    }
+    this.clickedAt = down ? performance.now() : this.clickedAt;
+    return this.#input.setButton(held, down);
   }
 
   #forget(held: Holdable): void {
