@@ -87,8 +87,13 @@ test('in a list, a click reaches a row that has slid under the headers, and a do
     await expect.poll(() => agent.read('chosen')).toBe(name);
   }
 
-  await agent.must({ action: 'batch', actions: [1, 2].map((count) => ({ action: 'click', count })) });
-  await expect.poll(() => agent.read('presses')).toMatch(/\n(2|double-)button-press\n$/);
+  await agent.must({
+    action: 'batch',
+    actions: [1, 2, 2].map((count) => ({ action: 'click', target: 'file-101', count })),
+  });
+  await expect
+    .poll(() => agent.read('presses'))
+    .toMatch(/(\nbutton-press\nbutton-press\n(2|double-)button-press){2}\n$/);
   expect(await agent.read('presses')).not.toMatch(/3|triple/);
 });
 

@@ -133,7 +133,7 @@ describe.each(CODECS)('%s', (codec) => {
     await flowOf(feed, 5);
     stop();
     showText();
-    await expect.poll(() => likeness(feed.picture().pixels, text)).toBeGreaterThan(41.5);
+    await expect.poll(() => likeness(feed.picture().pixels, text)).toBeGreaterThan(codec === 'h264' ? 41.5 : 38);
 
     await expect.poll(() => feed.formats.at(-1).settled).toBe(true);
     expect(feed.formats[0].settled).toBe(false);

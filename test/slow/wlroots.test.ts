@@ -130,6 +130,8 @@ test("on a scaled monitor, Chromium gets an emoji whole, and a click on its page
   const page = join(sway.home, 'page.html');
   const button = '<button style="margin-top:80px" onclick="document.title = field.value">Go</button>';
   await writeFile(page, `<title>Page</title><input id="field" aria-label="Field"><br>${button}`);
+  // Another worker's keyboard has come and gone. Until the next key, sway 1.10 sends no keymap, and Chromium crashes.
+  await worker.must({ action: 'key', window: 'Probe', keys: 'shift' });
   await sway.swaymsg('[title=Probe] kill; output HEADLESS-2 resolution 1200x1000 scale 1.5 transform normal');
   await sway.swaymsg('focus output HEADLESS-2');
   const offline = ['--host-resolver-rules=MAP * ~NOTFOUND', '--disable-background-networking', '--no-first-run'];
@@ -142,7 +144,9 @@ test("on a scaled monitor, Chromium gets an emoji whole, and a click on its page
   ];
   sway.launch(['chromium', ...offline, ...plain, `--app=file://${page}`], { env: { ACCESSIBILITY_ENABLED: '1' } });
 
-  await vi.waitFor(() => worker.must({ action: 'click', window: 'Page', target: 'role=textbox name=Field' }), 120_000);
+  // The page has its elements before it takes clicks.
+  const focus = { target: 'role=textbox name=Field', expect: 'role=textbox state=focused', timeout_ms: 1000 };
+  await vi.waitFor(() => worker.must({ action: 'click', window: 'Page', ...focus }), 120_000);
   await worker.must({ action: 'type', window: 'Page', text: 'é😀東' });
   await worker.must({ action: 'click', window: 'Page', target: 'role=button name=Go' });
 

@@ -65,8 +65,8 @@ export const CLICK_PASS_MS = 500;
 export const MAX_UNPASSED_CLICKS = 3;
 /** A click waits this long for the one before it, which leaves them well within any toolkit's time for a double click. */
 export const NEXT_CLICK_MS = 100;
-/** Toolkits count clicks this close as one series, GTK 3 even far apart. A double click waits for such a series to end. */
-export const DOUBLE_CLICK_MS = 500;
+/** GTK counts a press within 800 ms of a double click as its third. A double click waits for such a series to end. */
+export const CLICK_SERIES_MS = 850;
 /** A toolkit that gets a press, a motion and a release in one frame sees a click, so a drag rests at both ends. */
 export const DRAG_REST_MS = 80;
 /** A drag moves once a frame, as a mouse does. */

@@ -18,8 +18,8 @@ declare global {
  * The command that runs the rest of its line as the order's user, on Linux. A Node 20 that uses the system's libuv, as
  * Debian 13's does, refuses to change its own ids.
  */
-export async function asUser({ user, uid }: Order): Promise<string[]> {
-  return ['setpriv', `--reuid=${uid}`, `--regid=${await groupOf(user)}`, '--init-groups', '--'];
+export async function asUser({ user, uid }: Order, signal: AbortSignal): Promise<string[]> {
+  return ['setpriv', `--reuid=${uid}`, `--regid=${await groupOf(user, signal)}`, '--init-groups', '--'];
 }
 
 /** For good: root's setuid also sets the saved id. Except on macOS, the process has begun as the user. */
@@ -44,7 +44,7 @@ export async function becomeUser({ user, uid }: Order): Promise<void> {
   Object.assign(process.env, { HOME: homedir, USER: user, LOGNAME: user, SHELL: shell ?? '/bin/sh', PATH });
 }
 
-async function groupOf(user: string): Promise<number> {
-  const { stdout } = await promisify(execFile)('/usr/bin/id', ['-g', '--', user]);
+async function groupOf(user: string, signal?: AbortSignal): Promise<number> {
+  const { stdout } = await promisify(execFile)('/usr/bin/id', ['-g', '--', user], { signal });
   return Number.parseInt(stdout, 10);
 }

@@ -38,7 +38,7 @@ export const platform: SessionPlatform = {
     void keepWatching(tell, news, signal);
     return () => news.emit('change');
   },
-  launch: async (order) => launchPosix(await asUser(order), order),
+  launch: async (order, signal) => launchPosix(await asUser(order, signal), order),
   own: ROOT,
 };
 

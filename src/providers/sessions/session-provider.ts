@@ -1,6 +1,6 @@
 /** The providers of a system service: one for each session, and one with the service's own rights. */
 import type { Duplex } from 'node:stream';
-import { Failure, unlessAborted } from '../../protocol/failure.ts';
+import { Failure, messageOf, refuseIfAborted, unlessAborted } from '../../protocol/failure.ts';
 import { SESSION_SCREEN_RETRY_MS } from '../../protocol/limits.ts';
 import { KeptPermission } from '../computer/kept-permission.ts';
 import { localDesktop } from '../display/local-desktop.ts';
@@ -37,7 +37,13 @@ export function sessionProvider(
   async function startWorker(permission: KeptPermission, stopped: AbortSignal): Promise<LocalWorker> {
     const { id, user, uid, screen } = session;
     const signal = left.aborted ? stopped : AbortSignal.any([stopped, left]);
-    const launched = await platform.launch({ id, user, uid, screen, isLeft: left.aborted }, signal);
+    const failure = (cause: string): Failure =>
+      new Failure('unavailable', `No worker could start as ${user}: ${cause}.`);
+    const order = { id, user, uid, screen, isLeft: left.aborted };
+    const launched = await platform.launch(order, signal).catch((error: unknown) => {
+      refuseIfAborted(signal);
+      throw error instanceof Failure ? error : failure(lastWords(messageOf(error)));
+    });
     // A display that has gone may be the only sign of a sign-out: logind is silent while programs of the session linger.
     const rechecking = setInterval(recheck, SESSION_SCREEN_RETRY_MS);
 
@@ -45,8 +51,7 @@ export function sessionProvider(
       const greeting = await unlessAborted(readGreeting(launched.stream), signal);
       if (!greeting || greeting.problem) {
         await launched.stop();
-        const cause = greeting?.problem ? lastWords(greeting.problem) : launched.lastWords();
-        throw new Failure('unavailable', `No worker could start as ${user}: ${cause}.`);
+        throw failure(greeting?.problem ? lastWords(greeting.problem) : launched.lastWords());
       }
       noScreen = greeting.noScreen && `${lastWords(greeting.noScreen)}.`;
       line = greeting.asks ? launched.permissionLine : undefined;

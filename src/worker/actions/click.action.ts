@@ -1,7 +1,7 @@
 import type { ActionOf } from '../../protocol/desktop.ts';
 import { Failure } from '../../protocol/failure.ts';
 import { parseModifier } from '../../protocol/keys.ts';
-import { DOUBLE_CLICK_MS } from '../../protocol/limits.ts';
+import { CLICK_SERIES_MS } from '../../protocol/limits.ts';
 import { describe } from '../elements/line.ts';
 import type { Located } from '../elements/scene.ts';
 import type { Turn } from './action.ts';
@@ -19,7 +19,7 @@ export async function click(action: ActionOf<'click'>, turn: Turn): Promise<void
     return clickOn(await findTarget(target, window, turn), turn);
   }
 
-  const restMs = turn.holds.clickedAt + DOUBLE_CLICK_MS - performance.now();
+  const restMs = turn.holds.clickedAt + CLICK_SERIES_MS - performance.now();
   if (count > 1 && restMs > 0) {
     await turn.changes.pause(restMs);
   }
