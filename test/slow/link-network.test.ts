@@ -63,9 +63,9 @@ test('a computer behind NAT, with no open port, is looked at, runs a command, gi
 
   await router.run(`ip address del ${ROUTER_ADDRESS}/24 dev outside; ip address add 198.51.100.9/24 dev outside`);
   await expect.poll(() => server.run('ss -Htn state established sport 7420'), PATIENTLY).toContain(' 198.51.100.9:');
-  await expect
-    .poll(() => atHub('files', 'ls'), PATIENTLY)
-    .toMatchObject({ entries: expect.arrayContaining([expect.objectContaining({ name: 'photo.raw' })]) });
+  // An ordinary user's home has a .cache by now.
+  const listed = async () => (await atHub('files', 'ls')).entries?.filter(({ name }) => name !== '.cache');
+  await expect.poll(listed, PATIENTLY).toMatchObject([{ name: 'photo.raw' }]);
 });
 
 test('a computer that sleeps is offline until it wakes, and one whose network falls silent dials again', async () => {
