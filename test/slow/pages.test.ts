@@ -20,6 +20,8 @@ const site = sharedSite({
   '/covers': `<input id="terms"> <button onclick="confirm('Sure?')">Ask</button> <button>Next</button>
     <div style="position: relative"><button>Under</button><label for="terms" style="position: absolute; inset: 0">Terms</label></div>`,
   '/bars': `${bar('top')}${bar('bottom')}${Array.from({ length: 120 }, (_, item) => `<p><button>Item ${item}</button>`).join('')}`,
+  '/busy': `${bar('top')}<p><button>Under</button><p style="margin-top: 100px; height: 100vh"><button>Clear</button>
+    <script>setInterval(() => { for (const end = Date.now() + 150; Date.now() < end; ); }, 170)</script>`,
   '/words': `<table border="1"><tr><th>Name<th>Paid<th>Note<tr><td>Ann<td><td>late</table>
     <p>Order <a href="#">#123</a>, was placed by <abbr title="World Health">WHO</abbr></p><button aria-label="Cart">3 items</button>
     <div role="button" tabindex="0" aria-label="Card" style="text-align: center; padding: 20px" onclick="report('card', 1)"><button>Remove</button></div>
@@ -109,6 +111,15 @@ describe.for(['chromium', 'firefox-esr'])('in %s', (browser) => {
     }
 
     await expect.poll(() => Object.keys(site.values)).toEqual(items);
+  });
+
+  test('a page that is busy with its scripts still tells what covers a target', async () => {
+    await visit('/busy');
+
+    expect(await agent.act({ action: 'click', target: 'Under' })).toMatchObject(refused('not_actionable'));
+    await click('Clear');
+
+    await expect.poll(() => site.values).toEqual({ Clear: 'clicked' });
   });
 
   test('empty cells, the words on a button and a sentence through a link are all read', async () => {

@@ -1,11 +1,9 @@
 /** Whether a click at a point would reach an object. */
-import { setTimeout as delay } from 'node:timers/promises';
 import { contains, type Point, type Rectangle } from '../../protocol/geometry.ts';
-import { HIT_TEST_MS } from '../../protocol/limits.ts';
 import type { Element } from '../elements.ts';
 import type { Window } from '../windows.ts';
 import { isBrowser } from './application.ts';
-import { controlMethods } from './control-methods.ts';
+import { objectAt } from './hit-test.ts';
 import type { LiveObject } from './live-object.ts';
 import { methods, SCREEN_COORDINATES, WINDOW_COORDINATES } from './methods.ts';
 import { keyOf } from './nodes.ts';
@@ -38,8 +36,21 @@ export async function liesAt(object: LiveObject, window: Window, point: Point): 
 /** The extents of the outermost page that holds an object, and of what holds that page. */
 async function pageAround(object: LiveObject): Promise<(Rectangle | undefined)[]> {
   const line = await object.lineage();
-  const index = (await Promise.all(line.map((each) => each.ask(methods.role)))).lastIndexOf(Role.documentWeb);
+  const index = await outermostPageIn(line);
   return index < 0 ? [] : Promise.all(line.slice(index, index + 2).map((each) => each.extents(SCREEN_COORDINATES)));
+}
+
+/** Resolves once the page around an object has done what it was asked so far, and its browser has heard of that. */
+export async function pageCaughtUp(object: LiveObject, point: Point): Promise<void> {
+  const line = await object.lineage();
+  const page = line[await outermostPageIn(line)];
+  if (page) {
+    await objectAt(page, point);
+  }
+}
+
+async function outermostPageIn(line: LiveObject[]): Promise<number> {
+  return (await Promise.all(line.map((each) => each.ask(methods.role)))).lastIndexOf(Role.documentWeb);
 }
 
 /** Only a browser's hit test knows what lies on top; a toolkit's answers with the first child that is there. */
@@ -55,24 +66,15 @@ export async function coverAt(
   }
 
   const line = await object.lineage();
-  const [frame, roles] = await Promise.all([
-    line.at(-1)?.extents(SCREEN_COORDINATES),
-    Promise.all(line.map((each) => each.ask(methods.role))),
-  ]);
-  const page = line[roles.lastIndexOf(Role.documentWeb)];
+  const [frame, index] = await Promise.all([line.at(-1)?.extents(SCREEN_COORDINATES), outermostPageIn(line)]);
+  const page = line[index];
   const placement = placeWindow(engine, frame, window);
   // On a scaled screen, browsers differ in what they take a point to mean.
   if (!page || page === object || placement.scale !== 1) {
     return undefined;
   }
 
-  const point = pointInToolkit(aimed, placement);
-  if (engine === 'chromium') {
-    // Nothing tells when the guess has been replaced.
-    await page.ask(controlMethods.atPoint(point));
-    await delay(HIT_TEST_MS);
-  }
-  const deepest = await deepestAt(page, point);
+  const deepest = await objectAt(page, pointInToolkit(aimed, placement));
   const hits = deepest.key === object.key ? line : await deepest.lineage();
   if (hits.some(({ key }) => key === object.key)) {
     return undefined;
@@ -86,17 +88,6 @@ export async function coverAt(
 async function isLabelOf(hit: LiveObject, object: LiveObject): Promise<boolean> {
   const relations = (await hit.ask(methods.role)) === LABEL_ROLE ? await hit.ask(methods.relations) : undefined;
   return (relations ?? []).some(([type, targets]) => type === LABEL_FOR && targets.map(keyOf).includes(object.key));
-}
-
-async function deepestAt(page: LiveObject, point: Point): Promise<LiveObject> {
-  const seen = new Set<string>();
-  let deepest = page;
-  for (let next: LiveObject | undefined = page; next && !seen.has(next.key); ) {
-    seen.add(next.key);
-    deepest = next;
-    next = await next.follow(controlMethods.atPoint(point));
-  }
-  return deepest;
 }
 
 /** `strangers` are what was hit and what holds it, innermost first. */

@@ -1,6 +1,7 @@
 /** One program on the accessibility bus: the quickest way to it, and whether it answers. */
 import { setTimeout as delay } from 'node:timers/promises';
 import { APPLICATION_SILENCE_MS, MAX_SHOWN_OBJECTS } from '../../protocol/limits.ts';
+import { SerialQueue } from '../../protocol/serial-queue.ts';
 import { type Address, Bus, type CallOptions, isDisconnection, type Method } from './bus.ts';
 import { methods, ROOT_PATH } from './methods.ts';
 
@@ -29,6 +30,8 @@ export class Application {
   toolkit: Toolkit = 'other';
   /** Objects that may be left out of its tree, by `HERALDS`. */
   lastShown: Address[] = [];
+  /** Chromium keeps the answer to one hit test, so another in between would spoil a series. */
+  readonly hitTests = new SerialQueue();
   readonly #bus: Bus;
   readonly #onRecovery: () => void;
   #direct: Bus | undefined;

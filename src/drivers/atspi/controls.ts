@@ -1,18 +1,12 @@
 /** Questions and requests to applications, by AT-SPI. */
 
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Point } from '../../protocol/geometry.ts';
-import {
-  CATCH_UP_MS,
-  COVER_WAIT_MS,
-  INPUT_READ_MS,
-  MAX_READ_TEXT_LENGTH,
-  RECHECK_PAUSE_MS,
-} from '../../protocol/limits.ts';
+import { middleOf, type Point } from '../../protocol/geometry.ts';
+import { COVER_WAIT_MS, INPUT_READ_MS, MAX_READ_TEXT_LENGTH, RECHECK_PAUSE_MS } from '../../protocol/limits.ts';
 import type { Condition, Controls, Option, Range, SelectedCells } from '../controls.ts';
 import type { Element } from '../elements.ts';
 import type { Window } from '../windows.ts';
-import { coverAt, liesAt } from './aim.ts';
+import { coverAt, liesAt, pageCaughtUp } from './aim.ts';
 import type { Toolkit } from './application.ts';
 import { unpadded } from './content.ts';
 import { controlMethods } from './control-methods.ts';
@@ -171,10 +165,9 @@ export class AtspiControls implements Controls {
       return false;
     }
 
-    // Nothing tells of a page that cannot scroll, and a hit test has the browser catch up.
+    // Nothing tells of a page that cannot scroll.
     await delay(COVER_WAIT_MS);
-    await object.ask(controlMethods.atPoint({ x: before.x, y }));
-    await delay(CATCH_UP_MS);
+    await pageCaughtUp(object, middleOf(before));
     return (await object.extents(SCREEN_COORDINATES))?.y !== before.y;
   }
 

@@ -8,7 +8,7 @@ import { intersect, wholeOf } from '../../protocol/geometry.ts';
 import type { Element, Elements, Reach, Reading } from '../elements.ts';
 import type { Screen } from '../screen.ts';
 import type { Window } from '../windows.ts';
-import type { Application, Toolkit } from './application.ts';
+import type { Application } from './application.ts';
 import { isDisconnection, isSilence, type Method } from './bus.ts';
 import { Memory, type Sources } from './memory.ts';
 import { methods, ROOT_PATH } from './methods.ts';
@@ -100,7 +100,7 @@ export class AtspiElements implements Elements {
   async ask<Reply>({ id, handle }: Pick<Element, 'id' | 'handle'>, method: Method<Reply>): Promise<Reply | undefined> {
     const [name = '', path = ''] = (handle ?? id).split(' ');
     try {
-      const application = await this.#registry?.application(name);
+      const application = await this.applicationNamed(name);
       return await application?.call([name, path], method);
     } catch (cause) {
       if (isSilence(cause) || isDisconnection(cause)) {
@@ -130,8 +130,8 @@ export class AtspiElements implements Elements {
     return this.#registry?.known.find(isIt) ?? (await this.#applications())?.find(isIt);
   }
 
-  async toolkitOf(name: string): Promise<Toolkit> {
-    return (await this.#registry?.application(name))?.toolkit ?? 'other';
+  async applicationNamed(name: string): Promise<Application | undefined> {
+    return this.#registry?.application(name);
   }
 
   #memoryOf(application: Application, windows: Window[]): Memory {

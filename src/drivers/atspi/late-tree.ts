@@ -53,7 +53,9 @@ export class LateTree {
         });
 
       // Nothing tells when the changes have come. A browser that does not answer is found out by the reading itself.
-      this.#catchingUp ??= Promise.allSettled(tests()).then(() => delay(CATCH_UP_MS));
+      this.#catchingUp ??= this.#application.hitTests
+        .run(() => Promise.allSettled(tests()))
+        .then(() => delay(CATCH_UP_MS));
     }
     return this.#catchingUp;
   }

@@ -34,8 +34,13 @@ export class LiveObject {
     return this.at([this.#address[0], ROOT_PATH]);
   }
 
-  toolkit(): Promise<Toolkit> {
-    return this.#elements.toolkitOf(this.#address[0]);
+  async toolkit(): Promise<Toolkit> {
+    return (await this.#elements.applicationNamed(this.#address[0]))?.toolkit ?? 'other';
+  }
+
+  async inTurnForHitTests<Result>(series: () => Promise<Result>): Promise<Result> {
+    const application = await this.#elements.applicationNamed(this.#address[0]);
+    return application ? application.hitTests.run(series) : series();
   }
 
   at(address: Address): LiveObject {

@@ -78,9 +78,15 @@ export const DRAG_MOTIONS = 12;
  * motions, and on a busy computer each answer takes some 150 ms.
  */
 export const DRAG_HOVERS = 6;
-/** Chromium answers a hit test with a guess, and has its page's own answer within this time. */
-export const HIT_TEST_MS = 10;
-/** What lies over a target for no longer than this was fading away, or was a guess. */
+/** An idle page in Chromium answers a hit test with its next frame. */
+export const HIT_TEST_MS = 20;
+/** Between two questions whether it has. */
+export const HIT_TEST_PAUSE_MS = 3;
+/** A page that has answered no hit test for this long is stuck, and the browser's guess has to do. */
+export const BUSY_PAGE_MS = 3000;
+/** A page that finds only itself at a point for this long has no element on top there. */
+export const BARE_PAGE_MS = SECOND;
+/** What lies over a target for no longer than this was fading away. */
 export const COVER_WAIT_MS = 300;
 /** The widest padding in the usual themes of GTK 4, that of an alert. */
 export const MAX_PADDING = 32;

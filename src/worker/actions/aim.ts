@@ -82,9 +82,7 @@ function besideControls(box: Rectangle, { element }: Located): Point | undefined
 
 async function clearPointIn(box: Rectangle, located: Located, turn: Turn): Promise<Point | undefined> {
   for (const point of otherPointsOf(box)) {
-    // The first answer may be about the point before.
-    const isClear = async (): Promise<boolean> => !(await overlayAt(located, point, turn));
-    if (!(await windowOver(located, point, turn)) && (await isClear()) && (await isClear())) {
+    if (!(await windowOver(located, point, turn)) && !(await overlayAt(located, point, turn))) {
       return point;
     }
   }

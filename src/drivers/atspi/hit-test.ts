@@ -1,0 +1,69 @@
+/**
+ * What lies on top at a point of a web page.
+ *
+ * Chromium passes a hit test on to its page, and answers at once: with the last object that the page found, if that
+ * holds the point, and else with a guess that knows nothing of what lies over what. No event tells that the page has
+ * answered. But outside its window a page finds itself, which holds every point. So once the answer for our point has
+ * turned into the page and then into something else, it is the page's own.
+ */
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Point } from '../../protocol/geometry.ts';
+import { BARE_PAGE_MS, BUSY_PAGE_MS, HIT_TEST_MS, HIT_TEST_PAUSE_MS } from '../../protocol/limits.ts';
+import { controlMethods } from './control-methods.ts';
+import type { LiveObject } from './live-object.ts';
+
+const OUTSIDE = { x: -30_000, y: -30_000 };
+
+export async function objectAt(page: LiveObject, point: Point): Promise<LiveObject> {
+  if ((await page.toolkit()) !== 'chromium') {
+    return deepestAt(page, point);
+  }
+
+  return page.inTurnForHitTests(async () => {
+    if (await findsMoreThanPage(page, point)) {
+      await turnIntoPage(page, point);
+      await findsMoreThanPage(page, point);
+    }
+    return deepestAt(page, point);
+  });
+}
+
+async function findsMoreThanPage(page: LiveObject, point: Point): Promise<boolean> {
+  const deadline = performance.now() + BARE_PAGE_MS;
+  while (await findsPage(page, point)) {
+    if (performance.now() > deadline) {
+      return false;
+    }
+    await delay(HIT_TEST_PAUSE_MS);
+  }
+  return true;
+}
+
+/** To ask about the point undoes the test outside, so the page gets ever longer between the two. */
+async function turnIntoPage(page: LiveObject, point: Point): Promise<void> {
+  const deadline = performance.now() + BUSY_PAGE_MS;
+  for (let pauseMs = HIT_TEST_MS; performance.now() < deadline; pauseMs *= 2) {
+    await page.ask(controlMethods.atPoint(OUTSIDE));
+    await delay(pauseMs);
+    if (await findsPage(page, point)) {
+      return;
+    }
+    // A frame from another site answers from a process of its own, and would come after the next test outside.
+    await delay(pauseMs / 2);
+  }
+}
+
+async function findsPage(page: LiveObject, point: Point): Promise<boolean> {
+  return (await page.follow(controlMethods.atPoint(point)))?.key === page.key;
+}
+
+async function deepestAt(page: LiveObject, point: Point): Promise<LiveObject> {
+  const seen = new Set<string>();
+  let deepest = page;
+  for (let next: LiveObject | undefined = page; next && !seen.has(next.key); ) {
+    seen.add(next.key);
+    deepest = next;
+    next = await next.follow(controlMethods.atPoint(point));
+  }
+  return deepest;
+}
