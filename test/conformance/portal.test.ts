@@ -43,7 +43,8 @@ conform(
   { lacks: IS_RECENT_PORTAL ? ['windows', 'elements'] : ['windows', 'elements', 'clipboard'] },
 );
 
-test('a stream that fell so far behind that frames were dropped comes to show the last', async () => {
+// Eight is once round the stream's buffers.
+test.for([8, 17])('a stream that fell %i frames behind comes to show the last', async (frames) => {
   const bus = await SessionBus.open(gnome.env.DBUS_SESSION_BUS_ADDRESS);
   onTestFinished(() => bus.close());
   const { node } = await openSession(bus);
@@ -52,11 +53,12 @@ test('a stream that fell so far behind that frames were dropped comes to show th
   screen.onDamage(() => {});
 
   // This process reads no frame meanwhile.
+  const last = 80 + frames;
   const paint = 'gsettings set org.gnome.desktop.background primary-color "#0000$blue"; sleep 0.1';
-  execFileSync('sh', ['-c', `for blue in $(seq 10 25) ff; do ${paint}; done`], { env: gnome.env });
+  execFileSync('sh', ['-c', `for blue in $(seq 11 ${9 + frames}) ${last}; do ${paint}; done`], { env: gnome.env });
 
   const corner = async () => (await screen.capture({ x: 20, y: 580, width: 1, height: 1 })).pixels.readUIntLE(0, 3);
-  await expect.poll(corner).toBe(0xff);
+  await expect.poll(corner).toBe(Number.parseInt(`${last}`, 16));
 });
 
 test('what the desktop plays is in the sound feed', async () => {

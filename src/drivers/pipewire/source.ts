@@ -56,7 +56,7 @@ export class PipeWireSource implements FrameSource {
     this.#stream = new VideoStream(options, {
       onFrame: (frame) => this.#show(frame),
       onCursor: () => this.screen.cursorListeners.tell(),
-      onOverflow: () => this.#onOverflow(),
+      onLoss: () => this.#onLoss(),
       onEnd,
     });
     this.#fresh = this.#nextFrame(FIRST_FRAME_MS);
@@ -117,7 +117,7 @@ export class PipeWireSource implements FrameSource {
     this.#onFrame();
   }
 
-  #onOverflow(): void {
+  #onLoss(): void {
     const { redraw } = this.#options;
     if (this.#held && this.#isActive) {
       redraw?.();

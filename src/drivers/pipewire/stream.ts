@@ -6,16 +6,19 @@ import { STREAM_BUFFERS } from '../../protocol/limits.ts';
 import { pollListener } from '../posix/poll.ts';
 import { clearCursor, type Frame } from '../screen.ts';
 import { cursorIn, frameIn } from './buffers.ts';
+import { Cycles } from './cycles.ts';
 import { bytesAt, controlOf, loadLibrary, type Pointer, wordAt } from './library.ts';
 import { Parameter, sizeIn, wantedBuffers, wantedFormats } from './pods.ts';
 
 const [AUTOCONNECT, MAP_BUFFERS, DONT_RECONNECT] = [1 << 0, 1 << 2, 1 << 7];
 const State = { error: -1, unconnected: 0, streaming: 3 };
+const POSITION_AREA = 7;
 const PROPERTIES = 'media.type=Video media.category=Capture media.role=Screen';
 
 /** `pw_stream_events` at version 0, in pointers, followed by room for the `spa_hook` that holds it. */
-const SLOT = { stateChanged: 2, parameterChanged: 5, hook: 12, count: 20 };
+const SLOT = { stateChanged: 2, areaChanged: 4, parameterChanged: 5, hook: 12, count: 20 };
 const STATE_CHANGED = koffi.pointer(koffi.proto('void', ['void *', 'int', 'int', 'str']));
+const AREA_CHANGED = koffi.pointer(koffi.proto('void', ['void *', 'uint32_t', 'void *', 'uint32_t']));
 const PARAMETER_CHANGED = koffi.pointer(koffi.proto('void', ['void *', 'uint32_t', 'void *']));
 
 export interface StreamAddress {
@@ -28,8 +31,8 @@ export interface StreamListener {
   /** The pixels are lent until this returns. */
   onFrame(frame: Frame): void;
   onCursor(): void;
-  /** So many buffers had piled up that the compositor may have found none for its last frame. */
-  onOverflow(): void;
+  /** The last frame may be lost: a buffer did not arrive, or so many had piled up that the compositor found none. */
+  onLoss(): void;
   onEnd(cause: Failure): void;
 }
 
@@ -40,6 +43,7 @@ export class VideoStream {
   readonly #listener: StreamListener;
   /** What `close` undoes, the last first. */
   readonly #undo: (() => void)[] = [];
+  readonly #cycles = new Cycles();
   readonly #iterate: () => number;
   readonly #link: () => Pointer;
   #stream: Pointer;
@@ -83,6 +87,7 @@ export class VideoStream {
       return;
     }
 
+    const sent = this.#cycles.take();
     this.#iterate();
     if (this.#ending !== undefined) {
       this.close();
@@ -105,8 +110,8 @@ export class VideoStream {
     for (const buffer of this.#undo.length > 0 ? taken : []) {
       this.#library.giveBack(this.#stream, buffer);
     }
-    if (taken.length >= STREAM_BUFFERS / 2) {
-      this.#listener.onOverflow();
+    if (taken.length >= STREAM_BUFFERS / 2 || (!frame && taken.length < sent)) {
+      this.#listener.onLoss();
     }
     if (this.cursor !== before) {
       this.#listener.onCursor();
@@ -130,6 +135,7 @@ export class VideoStream {
     }
 
     this.#library.destroyStream(this.#stream);
+    this.#cycles.follow(null);
     this.#ending = undefined;
     try {
       this.#stream = this.#link();
@@ -151,6 +157,11 @@ export class VideoStream {
         this.#ending ??= error ?? 'PipeWire closed it';
       }
     };
+    const onArea = (_: null, id: number, area: Pointer | null): void => {
+      if (id === POSITION_AREA) {
+        this.#cycles.follow(area);
+      }
+    };
     const onParameter = (_: null, id: number, pod: Pointer | null): void => {
       if (id === Parameter.format && pod) {
         this.#size = sizeIn(bytesAt(pod, 8 + wordAt(pod)));
@@ -163,6 +174,7 @@ export class VideoStream {
     this.#undo.push(() => koffi.free(events));
     for (const [slot, callback] of [
       [SLOT.stateChanged, koffi.register(onState, STATE_CHANGED)],
+      [SLOT.areaChanged, koffi.register(onArea, AREA_CHANGED)],
       [SLOT.parameterChanged, koffi.register(onParameter, PARAMETER_CHANGED)],
     ] as const) {
       koffi.encode(events, 8 * slot, 'uint64_t', callback);

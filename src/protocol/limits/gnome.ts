@@ -14,7 +14,7 @@ export const MAX_SEARCHED_ROWS = 256;
 export const FIRST_FRAME_MS = 20_000;
 /** A compositor that sends no frame this long after a rest has drawn nothing new. */
 export const STREAM_WAKE_MS = 2000;
-/** If no frame follows a pile of them within this time, the last one may have been dropped. */
+/** If no frame follows a possible loss within this time, the last one is asked for again. */
 export const STREAM_LULL_MS = 100;
 /** A stream that runs and has sent no frame for this long has lost its first. */
 export const LOST_FRAME_MS = 1000;
