@@ -1,9 +1,11 @@
 /** Asks the portal for the screen, the pointer, the keyboard and the clipboard, in one prompt. */
 import { randomBytes } from 'node:crypto';
 import { readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { setTimeout as delay } from 'node:timers/promises';
 import dbus from 'dbus-native';
 import { z } from 'zod';
 import { Failure, messageOf, unlessAborted } from '../../protocol/failure.ts';
+import { PORTAL_START_MS } from '../../protocol/limits.ts';
 import { BusRefusal, type SessionBus, type Target } from '../dbus/session-bus.ts';
 import { type Grant, grantSchema, KEYBOARD, POINTER, portal } from './calls.ts';
 
@@ -51,7 +53,7 @@ export class Asking {
     }
 
     const kept = version >= PERSISTING_VERSION ? await keptToken(tokenFile) : undefined;
-    await this.#request(REMOTE, 'CreateSession', '', [], { session_handle_token: text(this.#token) });
+    await this.#create();
     const { path } = this.session;
     await this.#request(REMOTE, 'SelectDevices', 'o', [path], {
       types: word(KEYBOARD | POINTER),
@@ -73,7 +75,7 @@ export class Asking {
       ...((cursors & CURSOR_METADATA) !== 0 && { cursor_mode: word(CURSOR_METADATA) }),
     });
     if (clipboard > 0) {
-      await this.#bus.call(CLIPBOARD, 'RequestClipboard', 'oa{sv}', [path, {}]);
+      await this.#requestClipboard();
     }
 
     const results = await this.#request(REMOTE, 'Start', 'os', [path, ''], {});
@@ -85,6 +87,32 @@ export class Asking {
     }
     await keepToken(tokenFile, z.object({ restore_token: z.string().optional() }).parse(results).restore_token);
     return grant;
+  }
+
+  /** GNOME 48's backend may crash as its person stops a session. The next request starts it again, and is refused. */
+  async #create(): Promise<void> {
+    const request = (): Promise<unknown> =>
+      this.#request(REMOTE, 'CreateSession', '', [], { session_handle_token: text(this.#token) });
+    try {
+      await request();
+    } catch (error) {
+      if (error instanceof Declined) {
+        throw error;
+      }
+      await delay(PORTAL_START_MS, undefined, { signal: this.#signal });
+      await request();
+    }
+  }
+
+  /** A portal whose backend has been started again may refuse. The grant then says that the clipboard is not in it. */
+  async #requestClipboard(): Promise<void> {
+    try {
+      await this.#bus.call(CLIPBOARD, 'RequestClipboard', 'oa{sv}', [this.session.path, {}]);
+    } catch (error) {
+      if (!(error instanceof BusRefusal)) {
+        throw error;
+      }
+    }
   }
 
   /** Zero where the portal lacks that interface, or is not there. */

@@ -37,6 +37,9 @@ async function start() {
   const [calls, tokens, pasted]: [Message[], string[], Promise<string>[]] = [[], [], []];
   /** What the next starts give, other than everything. */
   const starts: object[] = [];
+  /** The next responses, other than success. */
+  const responses: number[] = [];
+  const refused = new Set<string>();
   const emit = (source: object, member: string, signature: string, body: unknown[]) =>
     desktop.send({ ...source, destination: own.name, type: signal, member, signature, body });
 
@@ -60,6 +63,12 @@ async function start() {
       return;
     }
 
+    if (refused.has(member)) {
+      const errorName = 'org.freedesktop.DBus.Error.Failed';
+      desktop.send({ ...answer, type: error, errorName, signature: 's', body: ['Invalid state'] });
+      return;
+    }
+
     const restoring = body.at(-1)?.restore_token;
     if (restoring && !tokens.includes(restoring)) {
       const errorName = 'org.freedesktop.portal.Error.InvalidArgument';
@@ -78,7 +87,7 @@ async function start() {
         restore_token: variant('s', tokens[tokens.push(randomBytes(16).toString('base64url')) - 1]),
       };
       const path = `/org/freedesktop/portal/desktop/request/${own.name.slice(1).replace('.', '_')}/${token}`;
-      emit(portal('Request', path), 'Response', 'ua{sv}', [0, results || {}]);
+      emit(portal('Request', path), 'Response', 'ua{sv}', [responses.shift() ?? 0, results || {}]);
     }
   });
 
@@ -89,7 +98,22 @@ async function start() {
   const sent = (member: string) => calls.filter((call) => call.member === member).map(({ body }) => body.at(-1));
   const offered = () => sent('SelectDevices').map(({ restore_token }) => restore_token);
   const file = join(folder, 'token');
-  return { desktop, keeper, worker, target, sent, offered, emit, starts, states, tokens, pasted, file };
+  return {
+    desktop,
+    keeper,
+    worker,
+    target,
+    sent,
+    offered,
+    emit,
+    starts,
+    responses,
+    refused,
+    states,
+    tokens,
+    pasted,
+    file,
+  };
 }
 
 test('each start offers the token of the one before, and a damaged file counts as none', async () => {
@@ -115,6 +139,28 @@ test('a token that the portal refuses is dropped, and the person is asked', asyn
   expect(offered()).toEqual(['of-another-portal', undefined]);
   expect(states).not.toContain('failed');
   expect(readFileSync(file, 'utf8')).toBe(tokens[0]);
+});
+
+test.for([
+  { answers: [2], requests: 2, state: 'asking' },
+  { answers: [2, 2], requests: 2, state: 'failed' },
+  { answers: [1], requests: 1, state: 'declined' },
+])('a session that is refused is asked for once more, unless by its person: $answers', async (expected) => {
+  const { keeper, sent, responses, states, file } = await start();
+  responses.push(...expected.answers);
+
+  await keeper.ask(file);
+
+  expect([sent('CreateSession').length, states.at(-1)]).toEqual([expected.requests, expected.state]);
+});
+
+test('a portal that refuses the clipboard is still asked for the screen', async () => {
+  const { keeper, sent, refused, states, file } = await start();
+  refused.add('RequestClipboard');
+
+  await keeper.ask(file);
+
+  expect([sent('Start').length, states.at(-1)]).toEqual([1, 'asking']);
 });
 
 test('no cursor mode is chosen that the portal does not offer', async () => {

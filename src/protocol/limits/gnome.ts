@@ -25,3 +25,5 @@ export const STREAM_REST_MS = 5000;
 export const UNREAD_POLL_MS = 8;
 /** GNOME Shell starts in a few seconds; this is for a first start on a busy computer. */
 export const SHELL_START_MS = 60_000;
+/** A portal's backend takes its name on the bus before it is ready, and is ready within this time. */
+export const PORTAL_START_MS = 2000;
