@@ -42,7 +42,12 @@ export interface Questions {
   /** How far right of and below its box it may truly lie, as parts of its width and height. */
   drift(element: Element): Promise<Point>;
   /** What else in its web page a click at this point would reach in its stead. */
-  coverAt(element: Element, window: Window, point: Point): Promise<Pick<Element, 'role' | 'name'> | undefined>;
+  coverAt(
+    element: Element,
+    window: Window,
+    point: Point,
+    signal: AbortSignal,
+  ): Promise<Pick<Element, 'role' | 'name'> | undefined>;
   text(element: Element): Promise<string | undefined>;
   selectedText(element: Element): Promise<string>;
   /** Of a spreadsheet's table, also out of view. */
@@ -60,7 +65,7 @@ export interface Requests {
   moveCaretToEnd(element: Element): Promise<boolean>;
   scrollIntoView(element: Element): Promise<boolean>;
   /** Towards the middle of its window, clear of bars that are fixed to the edges. False if it has not moved. */
-  scrollToMiddle(element: Element, window: Window): Promise<boolean>;
+  scrollToMiddle(element: Element, window: Window, signal: AbortSignal): Promise<boolean>;
   /** Does what a click would do, without the pointer. */
   activate(element: Element): Promise<boolean>;
   setText(element: Element, text: string): Promise<boolean>;

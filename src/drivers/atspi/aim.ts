@@ -40,12 +40,12 @@ async function pageAround(object: LiveObject): Promise<(Rectangle | undefined)[]
   return index < 0 ? [] : Promise.all(line.slice(index, index + 2).map((each) => each.extents(SCREEN_COORDINATES)));
 }
 
-/** Resolves once the page around an object has done what it was asked so far, and its browser has heard of that. */
-export async function pageCaughtUp(object: LiveObject, point: Point): Promise<void> {
+/** In Chromium, waits for the page around an object to answer a hit test, and so to have done what it was asked before. */
+export async function pageCaughtUp(object: LiveObject, point: Point, signal: AbortSignal): Promise<void> {
   const line = await object.lineage();
   const page = line[await outermostPageIn(line)];
   if (page) {
-    await objectAt(page, point);
+    await objectAt(page, point, signal);
   }
 }
 
@@ -59,6 +59,7 @@ export async function coverAt(
   role: string,
   window: Window,
   aimed: Point,
+  signal: AbortSignal,
 ): Promise<Cover | undefined> {
   const engine = await object.toolkit();
   if (!isBrowser(engine)) {
@@ -74,7 +75,7 @@ export async function coverAt(
     return undefined;
   }
 
-  const deepest = await objectAt(page, pointInToolkit(aimed, placement));
+  const deepest = await objectAt(page, pointInToolkit(aimed, placement), signal);
   const hits = deepest.key === object.key ? line : await deepest.lineage();
   if (hits.some(({ key }) => key === object.key)) {
     return undefined;

@@ -72,8 +72,13 @@ export class AtspiControls implements Controls {
     return driftOf(this.#objectOf(element));
   }
 
-  coverAt(element: Element, window: Window, point: Point): Promise<Pick<Element, 'role' | 'name'> | undefined> {
-    return coverAt(this.#objectOf(element), element.role, window, point);
+  coverAt(
+    element: Element,
+    window: Window,
+    point: Point,
+    signal: AbortSignal,
+  ): Promise<Pick<Element, 'role' | 'name'> | undefined> {
+    return coverAt(this.#objectOf(element), element.role, window, point, signal);
   }
 
   async text(element: Element): Promise<string | undefined> {
@@ -157,7 +162,7 @@ export class AtspiControls implements Controls {
     return (await object.ask(methods.scrollTo)) || scrollByBars(object);
   }
 
-  async scrollToMiddle(element: Element, window: Window): Promise<boolean> {
+  async scrollToMiddle(element: Element, window: Window, signal: AbortSignal): Promise<boolean> {
     const object = this.#objectOf(element);
     const before = await object.extents(SCREEN_COORDINATES);
     const y = ownMiddleOf(window).y;
@@ -167,7 +172,7 @@ export class AtspiControls implements Controls {
 
     // Nothing tells of a page that cannot scroll.
     await delay(COVER_WAIT_MS);
-    await pageCaughtUp(object, middleOf(before));
+    await pageCaughtUp(object, middleOf({ ...before, y }), signal);
     return (await object.extents(SCREEN_COORDINATES))?.y !== before.y;
   }
 

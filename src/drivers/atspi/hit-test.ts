@@ -14,42 +14,41 @@ import type { LiveObject } from './live-object.ts';
 
 const OUTSIDE = { x: -30_000, y: -30_000 };
 
-export async function objectAt(page: LiveObject, point: Point): Promise<LiveObject> {
+export async function objectAt(page: LiveObject, point: Point, signal: AbortSignal): Promise<LiveObject> {
   if ((await page.toolkit()) !== 'chromium') {
     return deepestAt(page, point);
   }
 
   return page.inTurnForHitTests(async () => {
-    if (await findsMoreThanPage(page, point)) {
-      await turnIntoPage(page, point);
-      await findsMoreThanPage(page, point);
+    if (await findsMoreThanPage(page, point, signal)) {
+      await turnIntoPage(page, point, signal);
+      await findsMoreThanPage(page, point, signal);
     }
     return deepestAt(page, point);
   });
 }
 
-async function findsMoreThanPage(page: LiveObject, point: Point): Promise<boolean> {
+async function findsMoreThanPage(page: LiveObject, point: Point, signal: AbortSignal): Promise<boolean> {
   const deadline = performance.now() + BARE_PAGE_MS;
   while (await findsPage(page, point)) {
     if (performance.now() > deadline) {
       return false;
     }
-    await delay(HIT_TEST_PAUSE_MS);
+    await delay(HIT_TEST_PAUSE_MS, undefined, { signal });
   }
   return true;
 }
 
 /** To ask about the point undoes the test outside, so the page gets ever longer between the two. */
-async function turnIntoPage(page: LiveObject, point: Point): Promise<void> {
-  const deadline = performance.now() + BUSY_PAGE_MS;
-  for (let pauseMs = HIT_TEST_MS; performance.now() < deadline; pauseMs *= 2) {
+async function turnIntoPage(page: LiveObject, point: Point, signal: AbortSignal): Promise<void> {
+  for (let pauseMs = HIT_TEST_MS; pauseMs <= BUSY_PAGE_MS; pauseMs *= 2) {
     await page.ask(controlMethods.atPoint(OUTSIDE));
-    await delay(pauseMs);
+    await delay(pauseMs, undefined, { signal });
     if (await findsPage(page, point)) {
       return;
     }
     // A frame from another site answers from a process of its own, and would come after the next test outside.
-    await delay(pauseMs / 2);
+    await delay(pauseMs / 2, undefined, { signal });
   }
 }
 

@@ -33,7 +33,8 @@ export class PipeWireSource implements FrameSource {
   #rest: NodeJS.Timeout | undefined;
   /** Resolves with the first frame since the stream last began to run, or may have dropped one. */
   #fresh: Promise<void>;
-  #onFrame = (): void => {};
+  /** Ends the wait for that frame, while there is one. */
+  #onFrame: (() => void) | undefined;
 
   /** Resolves once the screen has its first frame. */
   static async open(options: PipeWireOptions): Promise<PipeWireSource> {
@@ -95,7 +96,7 @@ export class PipeWireSource implements FrameSource {
   close(): void {
     clearTimeout(this.#rest);
     this.#stream.close();
-    this.#onFrame();
+    this.#onFrame?.();
   }
 
   /** Wakes the stream, and puts off its rest. */
@@ -114,12 +115,13 @@ export class PipeWireSource implements FrameSource {
   #setActive(active: boolean): void {
     this.#isActive = active;
     this.#stream.setActive(active);
-    this.#onFrame();
+    this.#onFrame?.();
   }
 
   #onLoss(): void {
     const { redraw } = this.#options;
-    if (this.#held && this.#isActive) {
+    // A wait that is under way goes on: to begin another would end it without a frame.
+    if (this.#held && this.#isActive && !this.#onFrame) {
       redraw?.();
       this.#fresh = this.#nextFrame(STREAM_WAKE_MS, redraw ? LOST_FRAME_MS : STREAM_LULL_MS);
     }
@@ -127,7 +129,7 @@ export class PipeWireSource implements FrameSource {
 
   /** A still screen sends no second frame, so one that does not come is asked for, ever more patiently. */
   #nextFrame(timeoutMs: number, patienceMs = LOST_FRAME_MS): Promise<void> {
-    this.#onFrame();
+    this.#onFrame?.();
 
     return new Promise((resolve) => {
       const askAfter = (delayMs: number): NodeJS.Timeout =>
@@ -137,6 +139,7 @@ export class PipeWireSource implements FrameSource {
         }, delayMs);
       let asking = askAfter(patienceMs);
       const end = (): void => {
+        this.#onFrame = undefined;
         clearTimeout(asking);
         clearTimeout(timer);
         resolve();
@@ -153,6 +156,6 @@ export class PipeWireSource implements FrameSource {
       this.#held = { ...frame, x: 0, y: 0, pixels: Buffer.alloc(frame.pixels.length, frame.pixels) };
       this.screen.show(this.#held);
     }
-    this.#onFrame();
+    this.#onFrame?.();
   }
 }

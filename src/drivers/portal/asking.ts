@@ -74,9 +74,7 @@ export class Asking {
       // By default it is hidden. To name a mode that is not offered would close the session.
       ...((cursors & CURSOR_METADATA) !== 0 && { cursor_mode: word(CURSOR_METADATA) }),
     });
-    if (clipboard > 0) {
-      await this.#requestClipboard();
-    }
+    const isWhole = clipboard === 0 || (await this.#requestClipboard());
 
     const results = await this.#request(REMOTE, 'Start', 'os', [path, ''], {});
     const grant = grantSchema.parse(results);
@@ -85,7 +83,9 @@ export class Asking {
       // Where a monitor that it remembers is unplugged, GNOME shows no prompt and shares none.
       throw kept ? new Outdated() : new Declined();
     }
-    await keepToken(tokenFile, z.object({ restore_token: z.string().optional() }).parse(results).restore_token);
+    // The desktop may also remember that the clipboard was left out.
+    const next = z.object({ restore_token: z.string().optional() }).parse(results).restore_token;
+    await keepToken(tokenFile, isWhole ? next : undefined);
     return grant;
   }
 
@@ -104,14 +104,17 @@ export class Asking {
     }
   }
 
-  /** A portal whose backend has been started again may refuse. The grant then says that the clipboard is not in it. */
-  async #requestClipboard(): Promise<void> {
+  /** A portal whose backend has been started again may refuse. The screen is then asked for without it. */
+  async #requestClipboard(): Promise<boolean> {
     try {
       await this.#bus.call(CLIPBOARD, 'RequestClipboard', 'oa{sv}', [this.session.path, {}]);
+      return true;
     } catch (error) {
       if (!(error instanceof BusRefusal)) {
         throw error;
       }
+      console.error(`The portal refused the clipboard: ${error.message}. Restart xdg-desktop-portal to share it.`);
+      return false;
     }
   }
 

@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { closeSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import dbus, { type Message } from 'dbus-native';
@@ -154,13 +154,14 @@ test.for([
   expect([sent('CreateSession').length, states.at(-1)]).toEqual([expected.requests, expected.state]);
 });
 
-test('a portal that refuses the clipboard is still asked for the screen', async () => {
+test('a portal that refuses the clipboard is still asked for the screen, and that is not remembered', async () => {
   const { keeper, sent, refused, states, file } = await start();
   refused.add('RequestClipboard');
 
   await keeper.ask(file);
 
   expect([sent('Start').length, states.at(-1)]).toEqual([1, 'asking']);
+  expect(existsSync(file)).toBe(false);
 });
 
 test('no cursor mode is chosen that the portal does not offer', async () => {

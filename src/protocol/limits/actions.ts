@@ -82,8 +82,8 @@ export const DRAG_HOVERS = 6;
 export const HIT_TEST_MS = 20;
 /** Between two questions whether it has. */
 export const HIT_TEST_PAUSE_MS = 3;
-/** A page that has answered no hit test for this long is stuck, and the browser's guess has to do. */
-export const BUSY_PAGE_MS = 3000;
+/** The longest wait for one hit test. A page that takes longer is stuck, and the browser's guess has to do. */
+export const BUSY_PAGE_MS = 64 * HIT_TEST_MS;
 /** A page that finds only itself at a point for this long has no element on top there. */
 export const BARE_PAGE_MS = SECOND;
 /** What lies over a target for no longer than this was fading away. */

@@ -102,9 +102,13 @@ async function windowOver({ window, element }: Located, point: Point, turn: Turn
   return { cover: other ? describe(windowElement(other)) : 'another window or a menu', by: 'window' };
 }
 
-async function overlayAt({ window, element }: Located, point: Point, { hands }: Turn): Promise<Covered | undefined> {
+async function overlayAt(
+  { window, element }: Located,
+  point: Point,
+  { hands, signal }: Turn,
+): Promise<Covered | undefined> {
   const isInPage = element.id !== window.id && !element.floating;
-  const found = isInPage ? await hands.feel((it) => it.coverAt(element, window, point)) : undefined;
+  const found = isInPage ? await hands.feel((it) => it.coverAt(element, window, point, signal)) : undefined;
   if (!found) {
     return undefined;
   }

@@ -88,7 +88,7 @@ export async function pointOn(target: Located, turn: Turn, check?: (target: Loca
   if (
     'cover' in aim &&
     aim.by === 'page' &&
-    (await turn.hands.ask((it) => it.scrollToMiddle(located.element, located.window)))
+    (await turn.hands.ask((it) => it.scrollToMiddle(located.element, located.window, turn.signal)))
   ) {
     await changes.settle();
     located = await refresh(located, turn);
