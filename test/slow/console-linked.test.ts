@@ -234,13 +234,19 @@ test('where a page may not notify by itself, a service worker does', async () =>
   await page.evaluate(`window.Notification = new Proxy(Notification, {
     construct() { throw new TypeError('Illegal constructor.'); },
     get: (target, name) => target[name],
-  }); 0`);
+  });
+  // To read the list any sooner than the console does would make Chromium forget the notification.
+  const { getNotifications } = ServiceWorkerRegistration.prototype;
+  ServiceWorkerRegistration.prototype.getNotifications = function (filter) {
+    return getNotifications.call(this, filter).finally(() => { window.isListed = true; });
+  }; 0`);
   const shown = () =>
     page.evaluate(`navigator.serviceWorker.getRegistrations()
       .then(([worker]) => worker?.getNotifications() ?? [])
       .then((all) => all.map((each) => each.data))`);
 
   const call = ask('echo android');
+  await expect.poll(() => page.evaluate('window.isListed')).toBe(true);
   await expect.poll(shown).toEqual([expect.stringContaining(`${team.hub.url}/approvals/apr_`)]);
   await button(page, 'Deny').tap();
   await call;

@@ -1,5 +1,9 @@
 /** The browser's own notifications. */
+import { SerialQueue } from '../../protocol/serial-queue.ts';
 import workerUrl from './notification-worker.js?url&no-inline';
+
+/** Chromium forgets a notification that is still on its way to the screen when the list of them is read. */
+const showings = new SerialQueue();
 
 export interface Notice {
   /** Tabs that raise the same one show it once. */
@@ -33,8 +37,10 @@ export async function notify({ tag, title, body, url, onOpen }: Notice): Promise
   }
 
   const registration = await activeWorker();
-  await registration.showNotification(title, options);
-  const [shown] = await registration.getNotifications({ tag });
+  const [shown] = await showings.run(async () => {
+    await registration.showNotification(title, options);
+    return registration.getNotifications({ tag });
+  });
   return () => shown?.close();
 }
 
