@@ -4,6 +4,7 @@ import { CommanderError } from 'commander';
 import { Failure } from '../protocol/failure.ts';
 import { printFailure } from './output.ts';
 import { program } from './program.ts';
+import { exitIfAskedToEnd } from './signals.ts';
 
 // A reader that has had enough, such as `head`, is no failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
@@ -31,3 +32,4 @@ try {
     process.exitCode = 2;
   }
 }
+exitIfAskedToEnd();

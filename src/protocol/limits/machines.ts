@@ -117,3 +117,5 @@ export const MAX_FORWARDED_CONNECTIONS = 256;
 export const PRIVATE_FILE_SEARCH_DEPTH = 3;
 /** A launcher script is a page or two; a larger file is the program itself. */
 export const MAX_LAUNCHER_BYTES = 64 * KIB;
+/** A command that was told to end, and has cleaned up, gets this long to send its last output. */
+export const EXIT_GRACE_MS = 5 * SECOND;
