@@ -23,9 +23,6 @@ function setNumber(value: number): Method<boolean> {
 export const controlMethods = {
   parent: property('Accessible.Parent', addressSchema),
 
-  atPoint: ({ x, y }: Point) =>
-    method('Component.GetAccessibleAtPoint', addressSchema, 'iiu', x, y, SCREEN_COORDINATES),
-
   scrollToPoint: ({ x, y }: Point) => method('Component.ScrollToPoint', agreed, 'uii', SCREEN_COORDINATES, x, y),
   actionCount: property('Action.NActions', number),
   actionName: (index: number) => method('Action.GetName', text, 'i', index),

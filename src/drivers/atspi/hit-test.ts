@@ -9,8 +9,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Point } from '../../protocol/geometry.ts';
 import { BARE_PAGE_MS, BUSY_PAGE_MS, HIT_TEST_MS, HIT_TEST_PAUSE_MS } from '../../protocol/limits.ts';
-import { controlMethods } from './control-methods.ts';
 import type { LiveObject } from './live-object.ts';
+import { methods } from './methods.ts';
 
 const OUTSIDE = { x: -30_000, y: -30_000 };
 
@@ -42,7 +42,7 @@ async function findsMoreThanPage(page: LiveObject, point: Point, signal: AbortSi
 /** To ask about the point undoes the test outside, so the page gets ever longer between the two. */
 async function turnIntoPage(page: LiveObject, point: Point, signal: AbortSignal): Promise<void> {
   for (let pauseMs = HIT_TEST_MS; pauseMs <= BUSY_PAGE_MS; pauseMs *= 2) {
-    await page.ask(controlMethods.atPoint(OUTSIDE));
+    await page.ask(methods.childAtPoint(OUTSIDE.x, OUTSIDE.y));
     await delay(pauseMs, undefined, { signal });
     if (await findsPage(page, point)) {
       return;
@@ -53,7 +53,7 @@ async function turnIntoPage(page: LiveObject, point: Point, signal: AbortSignal)
 }
 
 async function findsPage(page: LiveObject, point: Point): Promise<boolean> {
-  return (await page.follow(controlMethods.atPoint(point)))?.key === page.key;
+  return (await page.follow(methods.childAtPoint(point.x, point.y)))?.key === page.key;
 }
 
 async function deepestAt(page: LiveObject, point: Point): Promise<LiveObject> {
@@ -62,7 +62,7 @@ async function deepestAt(page: LiveObject, point: Point): Promise<LiveObject> {
   for (let next: LiveObject | undefined = page; next && !seen.has(next.key); ) {
     seen.add(next.key);
     deepest = next;
-    next = await next.follow(controlMethods.atPoint(point));
+    next = await next.follow(methods.childAtPoint(point.x, point.y));
   }
   return deepest;
 }

@@ -3,12 +3,11 @@
  * and moves for 500. A hit test, which changes nothing, makes it hand them over at once.
  */
 import { setTimeout as delay } from 'node:timers/promises';
-import { z } from 'zod';
 import { CATCH_UP_MS, DRAWING_PAUSE_MS, TREE_LAG_MS } from '../../protocol/limits.ts';
 import type { Window } from '../windows.ts';
 import type { Application } from './application.ts';
 import type { Address } from './bus.ts';
-import { method, SCREEN_COORDINATES } from './methods.ts';
+import { methods } from './methods.ts';
 import { ownMiddleOf } from './placement.ts';
 
 export class LateTree {
@@ -48,8 +47,7 @@ export class LateTree {
       const tests = (): Promise<unknown>[] =>
         this.#windows.flatMap((window) => {
           const { x, y } = ownMiddleOf(window);
-          const hitTest = method('Component.GetAccessibleAtPoint', z.unknown(), 'iiu', x, y, SCREEN_COORDINATES);
-          return this.#frames.map((frame) => this.#application.call(frame, hitTest));
+          return this.#frames.map((frame) => this.#application.call(frame, methods.childAtPoint(x, y)));
         });
 
       // Nothing tells when the changes have come. A browser that does not answer is found out by the reading itself.
